@@ -31,6 +31,18 @@ impl Format {
             .ok_or_else(|| PyValueError::new_err(format!("{wanted} is no panecam.PixelFormat")))?;
         Ok(Self { name, pixels, channels })
     }
+
+    /// Refuses a size that no frame of this format can have.
+    pub(crate) fn check(self, size: Size) -> Result<(), String> {
+        let has_planes = matches!(self.pixels, PixelFormat::I420 | PixelFormat::Nv12);
+        if self.channels.is_none() && (size.width % 2 == 1 || has_planes && size.height % 2 == 1) {
+            let name = self.name;
+            return Err(format!(
+                "{size} is odd, which {name} cannot be; make it even, or send RGB"
+            ));
+        }
+        Ok(())
+    }
 }
 
 /// Keeps the array's memory in place, with or without the GIL.

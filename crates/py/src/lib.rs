@@ -2,15 +2,19 @@
 
 mod array;
 mod messages;
+#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(not(windows), path = "linux/mod.rs")]
+mod system;
 mod wording;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use panecam::{CameraOptions, ErrorKind, FrameRate, Output, Setup, SetupOptions, Size};
+use panecam::{CameraOptions, ErrorKind, Fit, FrameRate, Output, Setup, SetupOptions, Size};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 pyo3::import_exception!(panecam._errors, Error);
+pyo3::import_exception!(panecam._errors, ArgumentError);
 
 fn raise(error: panecam::Error) -> PyErr {
     let message = error.to_string();
@@ -28,6 +32,27 @@ fn raise(error: panecam::Error) -> PyErr {
     Error::new_err((message, kind))
 }
 
+fn raise_on_opening(error: panecam::Error) -> PyErr {
+    match error.kind() {
+        ErrorKind::InvalidSettings => ArgumentError::new_err(error.to_string()),
+        _ => raise(error),
+    }
+}
+
+/// Apps want YUV, whose sides are even. Cutting off an odd row or column keeps the rest sharp.
+fn options_for(frame: Size) -> CameraOptions {
+    let even = |side: u32| (side & !1).max(2);
+    let size = Size::new(even(frame.width), even(frame.height));
+    let mut options = CameraOptions::new(size);
+    options.conversion.crop.right = frame.width.saturating_sub(size.width);
+    options.conversion.crop.bottom = frame.height.saturating_sub(size.height);
+    // A side of 1 has to grow instead, and must not leave bars.
+    if frame.width.min(frame.height) == 1 {
+        options.conversion.fit = Fit::Stretch;
+    }
+    options
+}
+
 /// Its lock is taken only without the GIL, so neither ever waits for the other.
 #[pyclass(frozen, module = "panecam._native")]
 struct Camera {
@@ -35,6 +60,9 @@ struct Camera {
     state: Mutex<Result<panecam::Camera, String>>,
     size: Size,
     format: array::Format,
+    /// The camera system that most apps will read.
+    #[pyo3(get)]
+    backend: &'static str,
 }
 
 impl Camera {
@@ -65,12 +93,22 @@ impl Camera {
         output: &str,
     ) -> PyResult<Self> {
         let (size, format) = (Size::new(size.0, size.1), array::Format::named(format)?);
-        let mut options = CameraOptions::new(size);
-        options.frame_rate = FrameRate::new(rate.0, rate.1).map_err(raise)?;
-        (options.name, options.outputs) = (name, vec![Output::parse(output).map_err(raise)?]);
-        let camera = py.detach(|| panecam::Camera::open(&options));
+        format.check(size).map_err(ArgumentError::new_err)?;
+        let opened = py.detach(|| {
+            let mut options = options_for(size);
+            options.name = name;
+            options.frame_rate = FrameRate::new(rate.0, rate.1)?;
+            system::open(options, Output::parse(output)?)
+        });
         messages::deliver(py)?;
-        Ok(Self { state: Mutex::new(Ok(camera.map_err(raise)?)), size, format })
+        let (camera, output) = opened.map_err(raise_on_opening)?;
+        let backend = match output {
+            Output::PipeWire => "pipewire",
+            Output::DirectShow => "dshow",
+            Output::MediaFoundation => "mf",
+            _ => "v4l2loopback",
+        };
+        Ok(Self { state: Mutex::new(Ok(camera)), size, format, backend })
     }
 
     fn send(&self, py: Python<'_>, frame: &Bound<'_, PyAny>) -> PyResult<()> {
@@ -114,11 +152,18 @@ fn set_up(py: Python<'_>, adds: bool, name: String, system: bool) -> PyResult<Ve
     changes.map_err(raise)
 }
 
+/// Whether there is a camera of this name that we can feed.
+#[pyfunction]
+fn is_installed(name: &str) -> bool {
+    system::is_installed(name)
+}
+
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     panecam::NextStep::set_wording(wording::for_python);
     messages::collect();
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<Camera>()?;
+    module.add_function(wrap_pyfunction!(is_installed, module)?)?;
     module.add_function(wrap_pyfunction!(set_up, module)?)
 }

@@ -4,9 +4,11 @@ These run inside `rigs/desktop` or `rigs/windows`; `cargo xtask test --all` star
 """
 
 import contextlib
+import importlib.metadata
 import io
 import os
 import pickle
+import shlex
 import signal
 import subprocess
 import sys
@@ -46,6 +48,18 @@ def tearDownModule():
         assert panecam.uninstall(NAME, system=True)
 
 
+@contextlib.contextmanager
+def installed(name):
+    """On Linux, PipeWire needs nothing installed."""
+    if IS_WINDOWS:
+        panecam.install(name, system=True)
+    try:
+        yield
+    finally:
+        if IS_WINDOWS:
+            panecam.uninstall(name, system=True)
+
+
 def camera(**options):
     return Camera(WIDTH, HEIGHT, device=NAME, backend=BACKEND, **options)
 
@@ -54,22 +68,22 @@ def noise(*shape):
     return np.random.default_rng().integers(256, size=shape, dtype=np.uint8)
 
 
-def read(count=3):
+def read(count=3, name=NAME, height=HEIGHT):
     """The RGB frames that an app gets."""
     with tempfile.TemporaryDirectory() as folder:
         if IS_WINDOWS:
             command = [os.environ["WINDOWS_FFMPEG_64"]]
-            words = f"""-nostdin -f dshow -pixel_format bgr24 -i video={NAME}
+            words = f"""-nostdin -f dshow -pixel_format bgr24 -i "video={name}"
                 -frames:v {count} -f rawvideo frames.raw"""
         else:
             command = ["gst-launch-1.0"]
-            words = f"""pipewiresrc target-object={NAME} num-buffers={count}
-                ! video/x-raw,format=BGRA,width={WIDTH},height={HEIGHT}
+            words = f"""pipewiresrc target-object="{name}" num-buffers={count}
+                ! video/x-raw,format=BGRA,width={WIDTH},height={height}
                 ! videoconvert ! video/x-raw,format=BGR ! filesink location=frames.raw"""
         quiet = {"capture_output": True, "input": b"", "timeout": PATIENCE}
-        subprocess.run(command + words.split(), cwd=folder, check=True, **quiet)
+        subprocess.run(command + shlex.split(words), cwd=folder, check=True, **quiet)
         frames = np.fromfile(Path(folder, "frames.raw"), np.uint8)
-    return frames.reshape(count, HEIGHT, WIDTH, 3)[..., ::-1]
+    return frames.reshape(count, height, WIDTH, 3)[..., ::-1]
 
 
 def wait_until(is_true):
@@ -178,11 +192,13 @@ class Lifetime(unittest.TestCase):
         for arguments, options, error, cause in [
             ((-2, 2), {}, ValueError, "width"),
             ((2, 2.0), {}, TypeError, "height"),
-            ((641, 480), {}, ValueError, "odd"),
+            ((641, 480), {"fmt": PixelFormat.YUYV}, ValueError, "odd"),
+            ((640, 481), {"fmt": PixelFormat.NV12}, ValueError, "odd"),
+            ((2, 2, 0), {}, ValueError, "fps"),
             ((8000, 2), {}, ValueError, "7680x4320"),
             ((2, 2, float("nan")), {}, ValueError, "fps"),
             ((2, 2), {"fmt": "YUV"}, ValueError, "PixelFormat"),
-            ((2, 2), {"backend": "other"}, ValueError, "pipewire"),
+            ((2, 2), {"backend": "other"}, ValueError, BACKEND),
             ((2, 2), {"device": ""}, ValueError, "name"),
         ]:
             self.assertRaisesRegex(error, cause, Camera, *arguments, **options)
@@ -242,6 +258,116 @@ class Lifetime(unittest.TestCase):
                 other.kill()
         self.assertTrue(errors.strip().endswith(b"KeyboardInterrupt"), errors)
         camera().close()
+
+
+class ProgramsForPyvirtualcam(unittest.TestCase):
+    def assert_opens(self, name, **options):
+        frame = noise(HEIGHT, WIDTH, 3)
+        with Camera(width=WIDTH, height=HEIGHT, fps=20, **options) as cam:
+            cam.send(frame)
+            np.testing.assert_array_equal(read(name=name)[-1], frame)
+        return cam
+
+    def test_its_backends_give_a_camera_and_backend_is_never_empty(self):
+        for given, told in [
+            ("obs", "obs"),
+            ("unitycapture", "unitycapture"),
+            ("", BACKEND),
+            (None, BACKEND),
+        ]:
+            with self.subTest(given):
+                cam = self.assert_opens(NAME, device=NAME, backend=given)
+                self.assertEqual(cam.backend, told)
+
+    def test_its_devices_stand_for_the_usual_camera_and_the_log_says_so(self):
+        with installed("panecam"):
+            for device, backend in [
+                ("OBS Virtual Camera", None),
+                ("Unity Video Capture", "unitycapture"),
+            ]:
+                with self.subTest(device), self.assertLogs("panecam") as logs:
+                    # It is the same device, and so is taken over.
+                    older = Camera(WIDTH, HEIGHT)
+                    cam = self.assert_opens("panecam", device=device, backend=backend)
+                    self.assertEqual(cam.device, device)
+                    self.assertIn("this camera as 'panecam'", "".join(logs.output))
+                    self.assertRaises(panecam.Error, older.sleep_until_next_frame)
+
+    def test_a_camera_that_does_have_such_a_name_keeps_it(self):
+        name = "OBS Virtual Camera"
+        # On Linux the default needs a device, so `without_pipewire.py` tests it.
+        backend = "obs" if IS_WINDOWS else "pipewire"
+        with installed(name):
+            self.assert_opens(name, device=name, backend=backend)
+
+    def test_an_odd_size_loses_only_its_last_column_or_row(self):
+        for columns, rows in [(1, 0), (0, 1), (1, 1)]:
+            width, height = WIDTH + columns, HEIGHT + rows
+            frame = noise(height, width, 3)
+            with Camera(width, height, device=NAME) as cam:
+                self.assertEqual((cam.width, cam.height), (width, height))
+                cam.send(frame)
+                np.testing.assert_array_equal(read()[-1], frame[:HEIGHT, :WIDTH])
+
+    def test_a_single_row_fills_the_picture(self):
+        with Camera(WIDTH, 1, device=NAME) as cam:
+            cam.send(np.full((1, WIDTH, 3), (200, 100, 50), np.uint8))
+            shown = read(height=2)[-1]
+        np.testing.assert_array_equal(shown, np.full((2, WIDTH, 3), (200, 100, 50)))
+
+    def test_any_positive_rate_is_taken_and_a_slow_one_is_kept(self):
+        # OpenCV reports this for some network streams.
+        with camera(fps=90000) as cam:
+            self.assertEqual(cam.fps, 90000)
+        with camera(fps=0.8) as cam:
+            started = time.perf_counter()
+            cam.sleep_until_next_frame()
+            cam.sleep_until_next_frame()
+            # The first sleep may be short by one of the camera's frames, at 1.6 fps.
+            self.assertGreaterEqual(time.perf_counter() - started, 3 / 1.6)
+
+    def test_a_camera_that_does_not_open_raises_a_runtime_error(self):
+        other_system = "v4l2loopback" if IS_WINDOWS else "dshow"
+        for arguments, options in [
+            # What OpenCV reports without a webcam.
+            ((0, 0, 30), {}),
+            ((2, 2, 0), {}),
+            # OpenCV's sizes are floats.
+            ((640.0, 480.0, 30), {}),
+            ((2, 2, None), {}),
+            ((8000, 2), {}),
+            ((3, 2), {"fmt": PixelFormat.I420}),
+            ((2, 2), {"fmt": "YUV"}),
+            ((2, 2), {"device": 0}),
+            ((2, 2), {"backend": "other"}),
+            ((2, 2), {"backend": other_system}),
+            ((2, 2), {"device": ""}),
+            ((2, 2), {"device": "/dev/null"}),
+        ]:
+            self.assertRaises(RuntimeError, Camera, *arguments, **options)
+
+    def test_the_camera_module_has_what_they_import(self):
+        self.assertIs(panecam.camera.PixelFormat, PixelFormat)
+        self.assertIs(panecam.camera.Camera, Camera)
+        self.assertLess({BACKEND, "obs", "unitycapture"}, set(panecam.camera.BACKENDS))
+
+
+@unittest.skipIf(IS_WINDOWS, "it is about the Linux wheel")
+class Manylinux(unittest.TestCase):
+    def test_it_has_the_tag_and_no_link_to_pipewire(self):
+        about = importlib.metadata.distribution("panecam").read_text("WHEEL")
+        self.assertRegex(about, "Tag: cp311-abi3-manylinux_2_")
+        command = ["readelf", "--dynamic", "--dyn-syms", panecam._native.__file__]
+        links = subprocess.check_output(command, text=True)
+        self.assertIn("libc.so.6", links)
+        self.assertNotRegex(links, r"pipewire|\bpw_")
+
+    def test_it_works_on_a_machine_without_pipewire(self):
+        folder = Path(__file__).resolve().parent
+        rig = folder.parents[2] / "rigs/v4l2"
+        subprocess.run([rig, "setup"], check=True)
+        tests = [sys.executable, "-B", folder / "without_pipewire.py"]
+        subprocess.run([rig, "run", "0.15.0", *tests], cwd=folder, check=True)
 
 
 class Package(unittest.TestCase):

@@ -7,12 +7,14 @@ with panecam.Camera(1280, 720, fps=30) as cam:
 """
 
 from . import _native
+from . import camera as camera
 from ._camera import Camera, PixelFormat
-from ._errors import Error
+from ._errors import ArgumentError, Error
 from ._setup import install, uninstall
 
-__all__ = ["Camera", "Error", "PixelFormat", "install", "uninstall"]
+__all__ = ["ArgumentError", "Camera", "Error", "PixelFormat", "install", "uninstall"]
 __version__ = _native.VERSION
 
 # So that tracebacks and pickles hold the public names, and the modules can change.
-Camera.__module__ = Error.__module__ = PixelFormat.__module__ = __name__
+Camera.__module__ = PixelFormat.__module__ = __name__
+ArgumentError.__module__ = Error.__module__ = __name__

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from . import Error, install, uninstall
-from ._camera import DEFAULT_NAME
+from ._destination import DEFAULT_NAME
 
 
 def main() -> None:

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import contextlib
 import enum
+import math
 import operator
 import os
 import threading
@@ -12,19 +13,11 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Self
 
 from . import _native
-from ._errors import Error
+from ._destination import DEFAULT_NAME, resolve
+from ._errors import ArgumentError, Error
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-DEFAULT_NAME = "panecam"
-_OUTPUTS = {
-    None: "camera",
-    "v4l2loopback": "v4l2",
-    "pipewire": "pipewire",
-    "dshow": "dshow",
-    "mf": "mf",
-}
 
 # The newest camera on each device, so that a cell that is run again can take over.
 _owners: weakref.WeakValueDictionary[str, Camera] = weakref.WeakValueDictionary()
@@ -57,17 +50,20 @@ class Camera:
     Apps get the newest frame `fps` times a second, however often one is sent.
 
     Args:
-        width: Even, and up to 7680.
-        height: Even, and up to 4320.
-        fps: From 1 to 240.
+        width: Up to 7680. If it is odd, apps do not get the last column.
+        height: Up to 4320. If it is odd, apps do not get the last row.
+        fps: Above 0. Apps get from 1 to 240 frames a second.
         fmt: What the arrays hold.
         device: The name that apps list the camera under, or the path of a
             v4l2loopback device. If this process has it open, that camera is closed.
-        backend: "v4l2loopback", "pipewire", "dshow" or "mf". By default, all that work.
+            "OBS Virtual Camera" and "Unity Video Capture" stand for "panecam", unless
+            a camera that panecam can feed is installed under that name.
+        backend: "v4l2loopback", "pipewire", "dshow" or "mf". By default, all that work;
+            so too with "", "obs" and "unitycapture".
         print_fps: Print `current_fps` once a second.
 
     Raises:
-        ValueError: An argument is out of range.
+        ArgumentError: An argument has the wrong type or is out of range.
         Error: The device is busy, or no camera system works.
     """
 
@@ -82,26 +78,30 @@ class Camera:
         backend: str | None = None,
         print_fps: bool = False,
     ) -> None:
-        self._size = _side("width", width), _side("height", height)
-        if not 1 <= fps <= 240:
-            raise ValueError(f"fps must be from 1 to 240, not {fps}")
-        rate = Fraction(float(fps)).limit_denominator(1001).as_integer_ratio()
-        self._fps, self._fmt, self._backend = fps, PixelFormat(fmt), backend
-        self._device = DEFAULT_NAME if device is None else os.fspath(device)
-        name, output = _destination(self._device, backend)
+        try:
+            self._size = _side("width", width), _side("height", height)
+            rate, self._periods = _rate(fps)
+            self._fmt = PixelFormat(fmt)
+            self._device = DEFAULT_NAME if device is None else os.fspath(device)
+            place, output = resolve(self._device, backend)
+        except (TypeError, ValueError) as error:
+            raise ArgumentError(str(error)) from None
+        self._fps = fps
+        self._backend = backend
+        name = DEFAULT_NAME if place.startswith("/") else place
         self._frames_sent = 0
         self._send_times: deque[float] = deque(maxlen=30)
         self._printed_at = time.perf_counter() if print_fps else None
 
         with _opening:
-            if (older := _owners.get(self._device)) is not None:
+            if (older := _owners.get(place)) is not None:
                 # Whatever went wrong with that one is no concern of this one.
                 with contextlib.suppress(Error):
                     older._native.close("a newer Camera has taken over this device")
             self._native: _native.Camera = _native.Camera(
                 self._size, rate, self._fmt.name, name, output
             )
-            _owners[self._device] = self
+            _owners[place] = self
         # Also at exit, so that readers are not left with the last picture.
         weakref.finalize(self, _close_in, os.getpid(), self._native)
 
@@ -127,7 +127,8 @@ class Camera:
 
     def sleep_until_next_frame(self) -> None:
         """Sleeps until the next frame is due, or not at all if it already is."""
-        self._native.wait_for_next_frame()
+        for _ in range(self._periods):
+            self._native.wait_for_next_frame()
 
     def close(self) -> None:
         """Closes the camera. It does no harm to call this again."""
@@ -177,13 +178,13 @@ class Camera:
 
     @property
     def device(self) -> str:
-        """The camera's name, or the path that was given."""
+        """The name or the path that was given, or else "panecam"."""
         return self._device
 
     @property
-    def backend(self) -> str | None:
-        """The camera system that was asked for; None for all that work."""
-        return self._backend
+    def backend(self) -> str:
+        """The one that was given, or else the one in use that most apps read."""
+        return self._backend or self._native.backend
 
     @property
     def frames_sent(self) -> int:
@@ -208,16 +209,14 @@ def _side(name: str, pixels: int) -> int:
     return pixels
 
 
-def _destination(device: str, backend: str | None) -> tuple[str, str]:
-    """The camera's name, and its output as the command would take it."""
-    if backend not in _OUTPUTS:
-        known = ", ".join(map(repr, _OUTPUTS))
-        raise ValueError(f"backend must be one of {known}, not {backend!r}")
-    if not device.startswith("/"):
-        return device, _OUTPUTS[backend]
-    if backend not in (None, "v4l2loopback"):
-        raise ValueError(f"{backend} takes a name as its device, not a path")
-    return DEFAULT_NAME, f"v4l2:{device}"
+def _rate(fps: float) -> tuple[tuple[int, int], int]:
+    """The camera's rate, and how many of its frames pass for each of the program's."""
+    if not 0 < fps < math.inf:
+        raise ValueError(f"fps must be above 0, not {fps}; 30 is usual")
+    wanted = Fraction(float(fps))
+    periods = math.ceil(1 / wanted)
+    rate = min(wanted * periods, Fraction(240))
+    return rate.limit_denominator(1001).as_integer_ratio(), periods
 
 
 def _close_in(process: int, camera: _native.Camera) -> None:

@@ -8,3 +8,11 @@ class Error(RuntimeError):
     def __init__(self, message: str, kind: str = "internal") -> None:
         super().__init__(message)
         self.kind = kind
+
+
+class ArgumentError(ValueError, TypeError, RuntimeError):
+    """No camera can be opened with these arguments.
+
+    It is a RuntimeError too, since programs for pyvirtualcam expect one whenever a
+    camera does not open.
+    """

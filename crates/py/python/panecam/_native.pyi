@@ -1,6 +1,7 @@
 VERSION: str
 
 class Camera:
+    backend: str
     def __init__(
         self,
         size: tuple[int, int],
@@ -14,4 +15,5 @@ class Camera:
     def is_being_read(self) -> bool | None: ...
     def close(self, why: str) -> None: ...
 
+def is_installed(name: str) -> bool: ...
 def set_up(adds: bool, name: str, system: bool) -> list[str]: ...

@@ -2,7 +2,7 @@ import sys
 from pathlib import Path
 
 from . import _native
-from ._camera import DEFAULT_NAME
+from ._destination import DEFAULT_NAME
 from ._errors import Error
 
 _WINDOWS_CAMERA = Path(__file__).with_name("panecam_camera.dll")
