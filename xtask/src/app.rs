@@ -3,9 +3,9 @@
 use crate::shell::{Run, cargo, rig};
 use crate::{Result, setup, wine};
 
-/// OpenGL in software, what the window loads as it opens, a font, and a screen reader's side.
+/// OpenGL in software, what the window loads as it opens, a font, a screen reader's side, and a paste.
 pub const PACKAGES: &str = "libgl1 libegl1 libgl1-mesa-dri libxcursor1 libxi6 libx11-xcb1 \
-    libxkbcommon-x11-0 fontconfig fonts-dejavu-core at-spi2-core python3-pyatspi";
+    libxkbcommon-x11-0 fontconfig fonts-dejavu-core at-spi2-core python3-pyatspi xclip";
 /// The tests also run the command, which is built only if one of its own tests is.
 const TESTS: &str = "--no-fail-fast --test window --test files";
 
@@ -15,7 +15,12 @@ pub fn test() -> Result {
 }
 
 pub fn test_under_wine() -> Result {
-    under_wine("")
+    under_wine("")?;
+    // Only a process that Linux starts hands its variables to Linux's libraries.
+    wine::cargo_test(wine::TARGET_64, &format!("{TESTS} -- --ignored without_opengl"))
+        .env("MESA_GL_VERSION_OVERRIDE", "1.1")
+        .env("MESA_GLES_VERSION_OVERRIDE", "1.1")
+        .run()
 }
 
 /// Leaves the app and the command in the debug folder.

@@ -1,5 +1,7 @@
 //! The app's state, and what it does between pictures of itself.
 
+mod files;
+mod presence;
 mod sources;
 mod views;
 
@@ -8,7 +10,7 @@ pub use views::Subject;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Context, Ui, UserAttentionType, ViewportCommand};
+use eframe::egui::{Context, Ui, ViewportCommand};
 use panecam::{Command, Crop, Error, Mode, Part, PreviewKind, Reason, Session, Stance, Stats};
 
 use crate::camera::{self, Camera, Event};
@@ -18,6 +20,7 @@ use crate::errand::Errand;
 use crate::hotkey::{Action, Hotkey};
 use crate::preferences::Preferences;
 use crate::previews::{self, LivePreview};
+use crate::requests::{Request, Requests, wake};
 use crate::shelf::Shelf;
 use crate::slot::Slot;
 use crate::store::Store;
@@ -25,7 +28,8 @@ use crate::trouble::Trouble;
 use crate::ui::{self, Interface};
 use crate::veil::Veil;
 use crate::words::Words;
-use crate::{crop, placeholder};
+use crate::{crop, file_dialog, tray};
+use presence::Presence;
 
 /// How soon the signs follow what happens outside the app.
 const STATUS_INTERVAL: Duration = Duration::from_millis(500);
@@ -52,7 +56,8 @@ pub struct App {
     pub camera_failure: Option<Error>,
     /// The last, until it is dismissed or put right.
     pub trouble: Option<Trouble>,
-    pub placeholder_dialog: Errand<placeholder::Answer>,
+    pub presence: Presence,
+    file_dialog: Errand<file_dialog::Answer>,
     pub interface: Interface,
     /// Those that have been put into effect.
     preferences: Option<Preferences>,
@@ -71,12 +76,14 @@ impl App {
         // Otherwise a slow hand, or a busy machine, turns a click into nothing.
         context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         let camera = Camera::start(context, &store.profile.settings)?;
-        camera.close_on_request();
         let session = Arc::clone(&camera.session);
+        let (requests, inbox) = Requests::open(context, &session);
+        camera.close_on_request(requests.clone());
+        tray::send_clicks_to(requests.clone());
+        let hotkey = Hotkey::new(context, &session, requests.clone());
+        session.on_raise(move || requests.send(Request::Show));
         let window = context.clone();
-        session.on_raise(move || raise(&window));
-        let window = context.clone();
-        session.on_change(move |_| window.request_repaint());
+        session.on_change(move |_| wake(&window));
         wake_for_readers(context, &session);
         let preview = |kind, interval| LivePreview::start(context, session.preview(kind), interval);
         let slots: Vec<_> = store.profile.settings.all_views().into_iter().map(Slot::new).collect();
@@ -88,12 +95,13 @@ impl App {
             source_preview: preview(PreviewKind::Source, previews::SMOOTH),
             thumbnail_preview: preview(PreviewKind::Source, views::THUMBNAIL_INTERVAL),
             output_preview: preview(PreviewKind::Output, previews::SMOOTH),
-            hotkey: Hotkey::new(context, &session),
+            hotkey,
             is_preparing: false,
             veil: Veil::default(),
             camera_failure: None,
             trouble: None,
-            placeholder_dialog: Errand::default(),
+            presence: Presence::new(context, inbox),
+            file_dialog: Errand::default(),
             interface: Interface::default(),
             preferences: None,
             last_subject: (slots[0].id, Stance::default()),
@@ -115,22 +123,6 @@ impl App {
 
     fn listen(&self) {
         self.camera.session.listen().unwrap_or_else(|error| log::warn!("{error}"));
-    }
-
-    /// Reads a profile that the user has mended. Nothing is sent until they start again.
-    pub fn reload_profile(&mut self, context: &Context) {
-        let store = Store::open(self.store.profile.path().into());
-        if store.mistake.is_some() {
-            self.store.mistake = store.mistake;
-        } else {
-            self.stop();
-            match self.replace_views(store.profile.settings.all_views()) {
-                Ok(()) => self.store = store,
-                Err(error) => self.trouble = Some(Trouble::of_error("notice-change", &error)),
-            }
-            self.restart_source_previews(context);
-            self.restore_sources();
-        }
     }
 
     pub fn is_started(&self) -> bool {
@@ -158,6 +150,7 @@ impl App {
             && !self.store.has_changed()
             && !self.interface.is_moving()
             && !self.hotkey.is_waiting()
+            && !self.presence.is_waiting()
     }
 
     fn stop(&mut self) {
@@ -279,17 +272,6 @@ impl App {
         self.trouble.take_if(|trouble| trouble.what == what);
     }
 
-    fn follow_placeholder_dialog(&mut self) {
-        match self.placeholder_dialog.take_answer().flatten() {
-            Some(Ok(path)) => {
-                self.store.profile.settings.placeholder = Some(path);
-                self.put_right("notice-image");
-            }
-            Some(Err(error)) => self.trouble = Some(Trouble::of_error("notice-image", &error)),
-            None => {}
-        }
-    }
-
     fn follow_preferences(&mut self, context: &Context) {
         let new = self.store.preferences.clone();
         let old = self.preferences.replace(new.clone());
@@ -302,10 +284,11 @@ impl App {
     /// A key is taken from other programs only while it has something to do.
     fn bind_keys(&mut self) {
         let has_use = |action| match action {
+            _ if self.interface.is_recording_keys() => false,
             Action::Cover => true,
             Action::NextView => self.slots.len() > 1,
             Action::TakeOffer => self.stats.offer.is_some() || self.stats.stance == Stance::Offered,
-            Action::Zoom => self.is_started(),
+            Action::Zoom | Action::Freeze => self.is_started(),
             Action::NextFace => self.is_started() && self.stats.face.layout.is_some(),
         };
         let wanted = Action::ALL.map(|it| has_use(it).then(|| self.store.preferences.keys(it)));
@@ -354,6 +337,10 @@ impl App {
         let lasting = slots.clone().filter(|(index, slot)| *index == 0 || !slot.is_blank());
         self.store.profile.settings.set_all_views(lasting.map(|(_, slot)| slot.to_save()));
         let mut wishes = self.store.profile.settings.clone();
+        if wishes.placeholder.is_none() && wishes.placeholder_text.trim().is_empty() {
+            // The app's language need not be the system's.
+            wishes.placeholder_text = self.words.get("state-no-signal");
+        }
         wishes.set_all_views(slots.map(|(index, slot)| {
             let size = self.stats.source_size.filter(|_| index == self.stats.view);
             let size = size.filter(|_| !self.stats.stance.is_guest());
@@ -395,18 +382,10 @@ fn wake_for_readers(window: &Context, session: &Arc<Session>) {
             std::thread::sleep(STATUS_INTERVAL);
             let new = look();
             if std::mem::replace(&mut last, new) != last {
-                window.request_repaint();
+                wake(&window);
             }
         }
     });
-}
-
-fn raise(window: &Context) {
-    window.send_viewport_cmd(ViewportCommand::Minimized(false));
-    window.send_viewport_cmd(ViewportCommand::Focus);
-    // For desktops that let no program take the keyboard.
-    let attention = UserAttentionType::Informational;
-    window.send_viewport_cmd(ViewportCommand::RequestUserAttention(attention));
 }
 
 impl eframe::App for App {
@@ -415,18 +394,22 @@ impl eframe::App for App {
         while let Some(event) = self.camera.next_event() {
             self.handle(context, event);
         }
+        // First, so that the figures are from after whatever the key has asked for.
+        let key = self.hotkey.poll();
+        self.follow_requests(context);
         self.read_stats();
+        self.follow_closing(context);
         self.follow_source();
         if self.checkup.poll() {
             self.camera.reopen_outputs();
         }
-        self.follow_placeholder_dialog();
+        self.follow_file_dialog(context);
         self.follow_preferences(context);
         self.is_preparing &= self.is_started() && self.stats.mode != Mode::Live;
         self.follow_veil(context);
         self.bind_keys();
         self.apply();
-        self.follow_news(context);
+        self.follow_news(context, key);
         if let Err(error) = self.store.save_if_due() {
             log::warn!("{error}");
             self.trouble = Some(Trouble::of_error("notice-save", &error));
@@ -437,6 +420,7 @@ impl eframe::App for App {
             self.title.clone_from(&title);
             context.send_viewport_cmd(ViewportCommand::Title(title));
         }
+        self.follow_tray(context);
         if !self.is_at_rest() {
             context.request_repaint_after(STATUS_INTERVAL);
         }
@@ -452,10 +436,6 @@ impl eframe::App for App {
     }
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
-        self.camera.close();
-        self.store.save().unwrap_or_else(|error| log::warn!("{error}"));
-        // Nothing is left to do, and the rest has no time limit: the drivers are torn down, a source
-        // is joined, and eframe ends only if one more event comes for the window that it has closed.
-        std::process::exit(0);
+        self.end();
     }
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
-use eframe::egui::{Context, ViewportCommand};
+use eframe::egui::Context;
 use panecam::{Error, ErrorKind, Output, OutputSize, Part, Session, Settings, Size, Source, View};
 
 use crate::crop;
 use crate::edits::Framing;
+use crate::requests::{Request, Requests, wake};
 
 /// For readers to get the placeholder, and the cameras to close.
 const CLOSING_PATIENCE: Duration = Duration::from_secs(3);
@@ -265,7 +266,7 @@ impl Camera {
         let context = self.context.clone();
         std::thread::spawn(move || {
             if outbox.send(work(&session)).is_ok() {
-                context.request_repaint();
+                wake(&context);
             }
         });
     }
@@ -329,14 +330,13 @@ impl Camera {
         stop(&self.session);
     }
 
-    /// Has a signal or a console event close the app as its window's button does.
-    pub fn close_on_request(&self) {
+    /// Has a signal or a console event end the app in good order.
+    pub fn close_on_request(&self, requests: Requests) {
         let session = Arc::clone(&self.session);
-        let context = self.context.clone();
         let close = move || {
             // Here, since the window's thread may be stuck on the desktop.
             stop(&session);
-            context.send_viewport_cmd(ViewportCommand::Close);
+            requests.send(Request::End);
             std::thread::sleep(CLOSING_PATIENCE);
             std::process::exit(0);
         };

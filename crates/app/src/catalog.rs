@@ -5,10 +5,11 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use eframe::egui::{Context, TextureHandle, Vec2};
-use panecam::{Error, Size, Snapshot, SourceInfo, SourceKind};
+use panecam::{Size, Snapshot, SourceInfo};
 
 use crate::camera::Choice;
 use crate::previews::{self, Picture};
+use crate::requests::wake;
 
 const LISTING_INTERVAL: Duration = Duration::from_millis(1500);
 const THUMBNAIL_SIZE: Vec2 = Vec2::new(288.0, 162.0);
@@ -42,7 +43,7 @@ impl Catalog {
         let ((requests, inbox), (outbox, news)) = (mpsc::channel(), mpsc::channel());
         let context = context.clone();
         std::thread::spawn(move || {
-            serve(&inbox, |news| outbox.send(news).ok().map(|()| context.request_repaint()))
+            serve(&inbox, |news| outbox.send(news).ok().map(|()| wake(&context)))
         });
         let thumbnails = HashMap::new();
         Self { sources: None, thumbnails, is_stale: false, is_watching: false, requests, news }
@@ -106,8 +107,10 @@ fn serve(inbox: &Receiver<Request>, tell: impl Fn(News) -> Option<()>) -> Option
                     }
                 }
                 // XWayland's windows stutter while they are covered, unlike the dialog's.
-                let sources =
-                    (!panecam::is_wayland()).then(list).and_then(Result::ok).unwrap_or_default();
+                let sources = (!panecam::is_wayland())
+                    .then(panecam::list_sources)
+                    .and_then(Result::ok)
+                    .unwrap_or_default();
                 if known.as_ref() == Some(&sources) {
                     continue;
                 }
@@ -124,18 +127,6 @@ fn serve(inbox: &Receiver<Request>, tell: impl Fn(News) -> Option<()>) -> Option
         }
         request = inbox.recv().ok()?;
     }
-}
-
-/// Without the app's own windows.
-pub fn list() -> Result<Vec<SourceInfo>, Error> {
-    let program = std::env::current_exe().unwrap_or_default();
-    let own_names = [crate::APP_ID.as_ref(), program.file_stem().unwrap_or_default()];
-    let mut sources = panecam::list_sources()?;
-    sources.retain(|info| {
-        info.kind != SourceKind::Window
-            || !own_names.iter().any(|name| name.eq_ignore_ascii_case(&info.app))
-    });
-    Ok(sources)
 }
 
 impl From<&SourceInfo> for Choice {

@@ -14,6 +14,32 @@ pub struct Report {
     pub setup: Option<Result<(), Error>>,
 }
 
+pub enum Step<'a> {
+    /// It makes these changes.
+    SetUp(&'a [String]),
+    /// This keeps the camera from being set up.
+    Overcome(&'a Error),
+    Mend(&'a Finding),
+}
+
+impl Report {
+    pub fn next_step(&self) -> Option<Step<'_>> {
+        match (&self.setup, &self.changes, self.faults.first()) {
+            (Some(Err(error)), ..) => Some(Step::Overcome(error)),
+            (_, Ok(changes), _) if !changes.is_empty() => Some(Step::SetUp(changes)),
+            (.., Some(fault)) => Some(Step::Mend(fault)),
+            (_, Err(error), None) => Some(Step::Overcome(error)),
+            (_, Ok(_), None) => None,
+        }
+    }
+}
+
+/// The first thing that it says to run, or else all of the advice.
+pub fn command_in(advice: &str) -> &str {
+    let command = advice.split_once("run `").and_then(|(_, rest)| rest.split_once('`'));
+    command.map_or(advice, |(command, _)| command)
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Task {
     /// The doctor opens the GPU, so it is called only if the camera is not installed.

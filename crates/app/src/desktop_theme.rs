@@ -6,6 +6,8 @@ use ashpd::desktop::settings::{ColorScheme, Settings};
 use eframe::egui::{Context, Theme};
 use futures_util::{StreamExt, stream};
 
+use crate::requests::wake;
+
 /// Nothing waits for it, and with no portal the app stays dark.
 pub fn follow(context: &Context) {
     let context = context.clone();
@@ -20,7 +22,7 @@ async fn watch(context: &Context) -> ashpd::Result<()> {
         // Desktops say "no preference" for their light look.
         let theme = Theme::from_dark_mode(scheme == ColorScheme::PreferDark);
         context.options_mut(|options| options.fallback_theme = theme);
-        context.request_repaint();
+        wake(context);
     }
     Ok(())
 }

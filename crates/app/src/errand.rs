@@ -4,6 +4,8 @@ use std::sync::mpsc::{self, Receiver, TryRecvError};
 
 use eframe::egui::Context;
 
+use crate::requests::wake;
+
 /// One at a time: starting another drops the answer of the last.
 pub struct Errand<T>(Option<Receiver<T>>);
 
@@ -17,7 +19,7 @@ impl<T: Send + 'static> Errand<T> {
     pub fn start(&mut self, context: &Context, work: impl FnOnce() -> T + Send + 'static) {
         let (context, (outbox, inbox)) = (context.clone(), mpsc::channel());
         self.0 = Some(inbox);
-        std::thread::spawn(move || outbox.send(work()).map(|()| context.request_repaint()).is_ok());
+        std::thread::spawn(move || outbox.send(work()).map(|()| wake(&context)).is_ok());
     }
 
     pub fn is_running(&self) -> bool {

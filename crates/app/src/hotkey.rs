@@ -18,13 +18,20 @@ use eframe::egui::Context;
 use global_hotkey::hotkey::HotKey;
 use panecam::{Command, Mode, Reply, Session, Showing, Stance};
 
+use crate::requests::{Request, Requests, wake};
 #[cfg(target_os = "linux")]
 use crate::{preferences::Preferences, words::Words};
 
 /// For each of [`Action::ALL`]. No key here types a letter with AltGr, or switches a Linux console.
 /// The third shows viewers another window, so it must be one that nobody presses for another program.
-const DEFAULTS: [&str; 5] =
-    ["Ctrl+Shift+F8", "Ctrl+Shift+F9", "Ctrl+Alt+Shift+F10", "Ctrl+Shift+F7", "Ctrl+Shift+F6"];
+const DEFAULTS: [&str; Action::ALL.len()] = [
+    "Ctrl+Shift+F8",
+    "Ctrl+Shift+F9",
+    "Ctrl+Alt+Shift+F10",
+    "Ctrl+Shift+F7",
+    "Ctrl+Shift+F6",
+    "Ctrl+Shift+F11",
+];
 const OTHER_CHOICES: [&str; 4] = ["Ctrl+Shift+Space", "Pause", "ScrollLock", OFF];
 const OFF: &str = "off";
 
@@ -37,20 +44,35 @@ pub enum Action {
     TakeOffer,
     Zoom,
     NextFace,
+    Freeze,
 }
 
 impl Action {
     /// If two have the same keys, the earlier one gets them.
-    pub const ALL: [Self; 5] =
-        [Self::Cover, Self::NextView, Self::TakeOffer, Self::Zoom, Self::NextFace];
+    pub const ALL: [Self; 6] =
+        [Self::Cover, Self::NextView, Self::TakeOffer, Self::Zoom, Self::NextFace, Self::Freeze];
 
     pub fn profile_key(self) -> &'static str {
-        ["hotkey", "next_view_hotkey", "offer_hotkey", "zoom_hotkey", "face_hotkey"][self as usize]
+        [
+            "hotkey",
+            "next_view_hotkey",
+            "offer_hotkey",
+            "zoom_hotkey",
+            "face_hotkey",
+            "freeze_hotkey",
+        ][self as usize]
     }
 
     /// The name of its text.
     pub fn label(self) -> &'static str {
-        ["hotkey", "hotkey-next-view", "hotkey-offer", "hotkey-zoom", "hotkey-face"][self as usize]
+        [
+            "hotkey",
+            "hotkey-next-view",
+            "hotkey-offer",
+            "hotkey-zoom",
+            "hotkey-face",
+            "hotkey-freeze",
+        ][self as usize]
     }
 
     pub fn default_keys(self) -> Keys {
@@ -105,6 +127,7 @@ pub enum Outcome {
     Leaving(Stance),
     Zooming,
     MovingFace,
+    Freezing,
 }
 
 impl Outcome {
@@ -152,15 +175,15 @@ pub struct OwnKeys {
 }
 
 impl Hotkey {
-    pub fn new(context: &Context, session: &Arc<Session>) -> Self {
+    pub fn new(context: &Context, session: &Arc<Session>, requests: Requests) -> Self {
         let (outbox, outcomes) = mpsc::channel();
-        let shared = (outbox, context.clone(), Arc::clone(session));
+        let shared = (outbox, context.clone(), Arc::clone(session), requests);
         let act: Act = Arc::new(move |action| {
-            let (outbox, context, session) = shared.clone();
+            let (outbox, context, session, requests) = shared.clone();
             // A thread for each press, as the last may still be waiting for a suspended program.
             std::thread::spawn(move || {
-                let _ = outbox.send(perform(&session, action));
-                context.request_repaint();
+                let _ = outbox.send(perform(&session, &requests, action));
+                wake(&context);
             });
         });
         Self {
@@ -248,7 +271,7 @@ impl OwnKeys {
     }
 }
 
-fn perform(session: &Session, action: Action) -> Outcome {
+fn perform(session: &Session, requests: &Requests, action: Action) -> Outcome {
     match action {
         Action::Cover => {
             let replies = session.toggle_all().inspect_err(|error| log::warn!("{error}"));
@@ -270,6 +293,11 @@ fn perform(session: &Session, action: Action) -> Outcome {
         Action::NextFace => {
             session.obey(Command::NextFace);
             Outcome::MovingFace
+        }
+        Action::Freeze => {
+            let is_frozen = session.stats().mode == Mode::Frozen;
+            requests.send(if is_frozen { Request::Thaw } else { Request::Freeze });
+            Outcome::Freezing
         }
     }
 }

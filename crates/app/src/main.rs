@@ -12,18 +12,21 @@ mod edits;
 mod errand;
 #[cfg(windows)]
 mod exclusive_screen;
+mod file_dialog;
 mod hotkey;
 #[cfg(target_os = "linux")]
 mod introduction;
 mod logbook;
+mod login;
 mod masks;
-mod placeholder;
 mod places;
 mod preferences;
 mod previews;
+mod requests;
 mod shelf;
 mod slot;
 mod store;
+mod tray;
 mod trouble;
 mod ui;
 mod veil;
@@ -35,6 +38,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use eframe::Renderer;
 use eframe::egui::ViewportBuilder;
 use panecam_program::APP_ID;
 
@@ -50,16 +54,20 @@ struct Arguments {
     /// Keep the settings in this file
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
+    /// Open in the tray, or else minimised
+    #[arg(long)]
+    hidden: bool,
 }
 
 fn main() -> ExitCode {
-    let store = Store::open(Arguments::parse().profile.unwrap_or_else(places::profile));
+    let Arguments { profile, hidden } = Arguments::parse();
+    let store = Store::open(profile.unwrap_or_else(places::profile));
     if panecam::raise(&store.profile.settings.name) {
         return leave_to_the_first(&store);
     }
     logbook::start();
     let headline = words::Words::new(store.preferences.language).get("no-window");
-    let outcome = run(store);
+    let outcome = run(store, hidden);
     log::logger().flush();
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     let message = format!("{headline}\n{error}");
@@ -85,20 +93,39 @@ fn fail(message: &str) -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(store: Store) -> eframe::Result {
+fn run(store: Store, is_hidden: bool) -> eframe::Result {
+    let mut store = Some(store);
+    let outcome = run_with(Renderer::Glow, &mut store, is_hidden);
+    // Virtual machines and remote desktops often have only OpenGL 1.1, but every Windows has
+    // Direct3D 12 in software.
+    #[cfg(windows)]
+    if let (Err(error), Some(_)) = (&outcome, &store) {
+        log::info!("drawing with Direct3D 12, since OpenGL failed: {error}");
+        return run_with(Renderer::Wgpu, &mut store, is_hidden);
+    }
+    outcome
+}
+
+/// It takes the store once the window is open.
+fn run_with(renderer: Renderer, store: &mut Option<Store>, is_hidden: bool) -> eframe::Result {
     let viewport = ViewportBuilder::default()
         .with_app_id(APP_ID)
         .with_icon(eframe::icon_data::from_png_bytes(ICON).unwrap_or_default())
         .with_inner_size([1080.0, 700.0])
-        .with_min_inner_size([600.0, 440.0]);
-    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+        .with_min_inner_size(ui::MIN_SIZE);
+    let options =
+        eframe::NativeOptions { viewport, renderer, dithering: false, ..Default::default() };
     eframe::run_native(
         "panecam",
         options,
         Box::new(|it| {
             #[cfg(target_os = "linux")]
             panecam::introduce(APP_ID, introduction::name_of_window(it));
-            Ok(Box::new(App::new(&it.egui_ctx, store)?))
+            let mut app = App::new(&it.egui_ctx, store.take().expect("only one window opens"))?;
+            if is_hidden {
+                app.stow(&it.egui_ctx);
+            }
+            Ok(Box::new(app))
         }),
     )
 }

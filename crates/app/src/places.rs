@@ -5,9 +5,32 @@ use std::path::{Path, PathBuf};
 
 use etcetera::{BaseStrategy, choose_base_strategy};
 
+/// The one that the app opens unless it is given another.
 pub fn profile() -> PathBuf {
-    let folder = choose_base_strategy().map(|folders| folders.config_dir());
-    folder.unwrap_or_default().join("panecam").join("profile.toml")
+    profiles_folder().join("profile.toml")
+}
+
+/// Those beside it, by name.
+pub fn profiles() -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(profiles_folder()).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")));
+    paths.sort();
+    paths
+}
+
+/// `None` if some system would not take this as a file's name.
+pub fn profile_called(name: &str) -> Option<PathBuf> {
+    let is_plain = !name.contains(|it: char| it.is_control() || r#"/\:*?"<>|"#.contains(it));
+    is_plain.then(|| profiles_folder().join(format!("{name}.toml")))
+}
+
+fn profiles_folder() -> PathBuf {
+    config().join("panecam")
+}
+
+pub fn config() -> PathBuf {
+    choose_base_strategy().map(|folders| folders.config_dir()).unwrap_or_default()
 }
 
 pub fn log() -> Option<PathBuf> {

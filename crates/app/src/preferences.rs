@@ -20,6 +20,8 @@ pub struct Preferences {
     /// Whether Wayland's desktop is asked for those.
     pub desktop_keys: bool,
     pub lock_aspect: bool,
+    /// Whether the app has an icon in the tray, and stays there when its window is closed.
+    pub tray: bool,
     /// Whether to say so when some apps cannot see the camera.
     pub suggest_setup: bool,
 }
@@ -29,13 +31,14 @@ impl Preferences {
         let keys = |action: Action| {
             Ok::<_, Error>(profile.extra(action.profile_key())?.unwrap_or(action.default_keys()))
         };
-        let [cover, next_view, take_offer, zoom, face] = Action::ALL.map(keys);
+        let [cover, next_view, take_offer, zoom, face, freeze] = Action::ALL.map(keys);
         Ok(Self {
             language: profile.extra("language")?.map_or(SYSTEM, |Language(code)| code),
             theme: profile.extra("theme")?.map_or(SYSTEM, |Theme(name)| name),
-            hotkeys: [cover?, next_view?, take_offer?, zoom?, face?],
+            hotkeys: [cover?, next_view?, take_offer?, zoom?, face?, freeze?],
             desktop_keys: profile.extra("desktop_keys")?.unwrap_or(false),
             lock_aspect: profile.extra("lock_aspect")?.unwrap_or(false),
+            tray: profile.extra("tray")?.unwrap_or(false),
             suggest_setup: profile.extra("suggest_setup")?.unwrap_or(true),
         })
     }
@@ -53,7 +56,7 @@ impl Preferences {
         }
     }
 
-    fn entries(&self) -> [(&'static str, String); 10] {
+    fn entries(&self) -> [(&'static str, String); 12] {
         let keys = |action: Action| (action.profile_key(), self.keys(action).name.clone());
         [
             ("language", self.language.into()),
@@ -63,8 +66,10 @@ impl Preferences {
             keys(Action::TakeOffer),
             keys(Action::Zoom),
             keys(Action::NextFace),
+            keys(Action::Freeze),
             ("desktop_keys", self.desktop_keys.to_string()),
             ("lock_aspect", self.lock_aspect.to_string()),
+            ("tray", self.tray.to_string()),
             ("suggest_setup", self.suggest_setup.to_string()),
         ]
     }

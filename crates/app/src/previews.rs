@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use eframe::egui::{ColorImage, Context, TextureHandle, TextureOptions, Vec2};
+use eframe::egui::{ColorImage, Context, TextureHandle, TextureOptions, Vec2, ViewportId};
 use panecam::{Preview, Size, Snapshot, Stance};
 
 pub const SMOOTH: Duration = Duration::from_millis(33);
@@ -44,7 +44,16 @@ pub struct LivePreview {
 }
 
 impl LivePreview {
-    pub fn start(context: &Context, mut preview: Preview, interval: Duration) -> Self {
+    pub fn start(context: &Context, preview: Preview, interval: Duration) -> Self {
+        Self::start_in(ViewportId::ROOT, context, preview, interval)
+    }
+
+    pub fn start_in(
+        window: ViewportId,
+        context: &Context,
+        mut preview: Preview,
+        interval: Duration,
+    ) -> Self {
         let ((requests, inbox), (outbox, snapshots)) = (mpsc::channel(), mpsc::channel());
         let context = context.clone();
         std::thread::spawn(move || {
@@ -58,7 +67,7 @@ impl LivePreview {
                     let snapshot = preview.poll(limit).ok().flatten();
                     let has_sent = snapshot.is_some_and(|snapshot| outbox.send(snapshot).is_ok());
                     if has_sent {
-                        context.request_repaint();
+                        context.request_repaint_of(window);
                     }
                     std::thread::sleep(due.saturating_duration_since(Instant::now()));
                     // The next waits until this one has been drawn.
@@ -73,6 +82,10 @@ impl LivePreview {
 
     /// The newest picture. Asks for the next, at the sharpness that `room` has on this screen.
     pub fn picture(&mut self, context: &Context, room: Vec2) -> Option<&Picture> {
+        self.picture_within(context, pixels(context, room))
+    }
+
+    pub fn picture_within(&mut self, context: &Context, limit: Size) -> Option<&Picture> {
         if let Some(snapshot) = self.snapshots.try_iter().last() {
             match &mut self.picture {
                 Some(picture) if picture.origin == snapshot.origin => {
@@ -83,7 +96,7 @@ impl LivePreview {
                 other => *other = Some(Picture::of(context, &snapshot)),
             }
         }
-        let _ = self.requests.send(pixels(context, room));
+        let _ = self.requests.send(limit);
         self.picture.as_ref()
     }
 }

@@ -33,6 +33,14 @@ impl Store {
         Self { profile, preferences, mistake, saved, unsaved_since: None, has_failed: false }
     }
 
+    /// Writes these settings as a new profile.
+    pub fn copy_to(&self, path: PathBuf) -> Result<(), Error> {
+        let mut profile = Profile::new(path);
+        profile.settings = self.profile.settings.clone();
+        self.preferences.write(&Preferences::read(&profile)?, &mut profile);
+        profile.save()
+    }
+
     pub fn save_if_due(&mut self) -> Result<(), Error> {
         let is_due = self.has_changed()
             && self.unsaved_since.get_or_insert_with(Instant::now).elapsed() >= SAVE_DELAY;

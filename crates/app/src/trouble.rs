@@ -57,6 +57,10 @@ impl Trouble {
         Self { what, why: Some(self.what), detail: self.detail }
     }
 
+    pub fn without_detail(self) -> Self {
+        Self { detail: String::new(), ..self }
+    }
+
     pub fn headline(&self, words: &Words) -> String {
         let what = words.get(self.what);
         let Some(why) = self.why else { return what };

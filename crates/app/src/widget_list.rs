@@ -38,6 +38,10 @@ impl Plugin for WidgetList {
             let name = name.replace('\n', " ");
             lines += &format!("{has_keyboard}\t{x}\t{y}\t{width}\t{height}\t{role:?}\t{name}\n");
         }
+        // The app's other windows have no widgets.
+        if lines.is_empty() {
+            return;
+        }
         // So that a reader never gets half of it. If this fails, the next frame tries again.
         let draft = self.0.with_extension("new");
         let _ = fs::write(&draft, lines).and_then(|()| fs::rename(&draft, &self.0));

@@ -24,3 +24,6 @@ pub use streams::{as_file, is_on_disk};
 pub use text::{bare_name, number_list, numbers};
 pub use threads::{join_within, lock, spawn_thread};
 pub use window_id::WindowId;
+
+/// What window systems and portals know panecam by. The desktop entry has the same name.
+pub const APP_ID: &str = "org.panecam.Panecam";

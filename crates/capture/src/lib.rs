@@ -1,6 +1,8 @@
 //! Where pictures come from. Each source is a [`Capture`](panecam_pipeline::Capture). **Internal to
 //! panecam: no stable API.**
 
+#[cfg(feature = "caption")]
+pub mod caption;
 #[cfg(all(target_os = "linux", feature = "screen"))]
 pub mod desktop_portal;
 #[cfg(feature = "image")]

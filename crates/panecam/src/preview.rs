@@ -20,6 +20,8 @@ pub enum PreviewKind {
     Source,
     /// What the outputs send.
     Output,
+    /// The same, for a window that viewers get. Like a reader of the camera, it has the webcam opened.
+    Shared,
     /// All of the webcam's picture, whatever the outputs show. The webcam is open for as long as this
     /// is polled, but not beyond the next cover, standby, locked screen or turning off of the face.
     Face,
@@ -74,6 +76,7 @@ impl Preview {
         let thumbnail = match self.kind {
             PreviewKind::Source => self.previewer.source(&outputs.feed, limit),
             PreviewKind::Output => self.previewer.output(&outputs.feed, outputs.canvas, limit),
+            PreviewKind::Shared => self.previewer.shared(&outputs.feed, outputs.canvas, limit),
             PreviewKind::Face => self.previewer.face(&outputs.feed, self.face_permit, limit),
         };
         Ok(thumbnail?.map(Snapshot::of))

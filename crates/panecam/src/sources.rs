@@ -1,7 +1,5 @@
 //! The registry of sources: which capture each [`Source`] opens.
 
-use std::path::Path;
-
 use panecam_base::Stop;
 #[cfg(feature = "capture")]
 use panecam_capture::screen::{self, Choice, ScreenOptions};
@@ -46,8 +44,23 @@ pub(crate) fn open_for_thumbnail(settings: &Settings) -> Result<Box<dyn Capture>
     open(settings, &Stop::default())
 }
 
-pub(crate) fn read_placeholder(path: &Path) -> Result<Bitmap> {
-    read_image(path, Card::BACKGROUND)
+/// `None` stands for the "No signal" card.
+pub(crate) fn make_placeholder(settings: &Settings) -> Result<Option<Bitmap>> {
+    let image = settings.placeholder.as_deref().map(|path| read_image(path, Card::BACKGROUND));
+    let (image, text) = (image.transpose()?, settings.placeholder_text.trim());
+    match Card::saying(text) {
+        Some(card) if image.is_none() => Ok(Some(card.into())),
+        _ if text.is_empty() => Ok(image),
+        _ => draw_caption(text, image).map(Some),
+    }
+}
+
+#[cfg(feature = "capture")]
+use panecam_capture::caption::draw as draw_caption;
+
+#[cfg(not(feature = "capture"))]
+fn draw_caption(_: &str, _: Option<Bitmap>) -> Result<Bitmap> {
+    Err(crate::Error::left_out("capture"))
 }
 
 #[cfg(feature = "capture")]
@@ -65,7 +78,7 @@ pub(crate) fn open_webcam(
 use panecam_capture::image::open as read_image;
 
 #[cfg(not(feature = "image"))]
-fn read_image(_: &Path, _: [u8; 3]) -> Result<Bitmap> {
+fn read_image(_: &std::path::Path, _: [u8; 3]) -> Result<Bitmap> {
     Err(crate::Error::left_out("image"))
 }
 

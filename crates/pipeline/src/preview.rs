@@ -47,7 +47,23 @@ impl Previewer {
 
     /// What outputs of this size send.
     pub fn output(&mut self, feed: &Feed, canvas: Size, limit: Size) -> Result<Option<Thumbnail>> {
-        match feed.scene_now(Instant::now() + PATIENCE)? {
+        self.draw_answer(feed, feed.scene_now(Instant::now() + PATIENCE, None)?, canvas, limit)
+    }
+
+    /// The same for viewers. Like an output, it has the webcam opened.
+    pub fn shared(&mut self, feed: &Feed, canvas: Size, limit: Size) -> Result<Option<Thumbnail>> {
+        let answer = feed.scene_now(Instant::now() + PATIENCE, Some(canvas))?;
+        self.draw_answer(feed, answer, canvas, limit)
+    }
+
+    fn draw_answer(
+        &mut self,
+        feed: &Feed,
+        answer: Answer,
+        canvas: Size,
+        limit: Size,
+    ) -> Result<Option<Thumbnail>> {
+        match answer {
             Answer::Scene(scene) => self.draw(feed, &scene, canvas, limit),
             Answer::Late { series, .. } if self.shows_series(series) => Ok(None),
             Answer::Late { .. } => self.draw(feed, &feed.placeholder(), canvas, limit),

@@ -1,17 +1,33 @@
 use crate::{Bitmap, Frame, Picture, Size, lettering};
 
+/// By language. The first is the fallback.
+const NO_SIGNAL: [(&str, &str); 2] = [("en", "No signal"), ("ja", "信号なし")];
+
 /// A message that a camera shows in place of a picture.
 pub struct Card(Bitmap);
 
 impl Card {
     /// Red, green, blue.
     pub const BACKGROUND: [u8; 3] = [0x20, 0x24, 0x2C];
-    const INK: [u8; 3] = [0xD8, 0xDC, 0xE4];
+    pub const INK: [u8; 3] = [0xD8, 0xDC, 0xE4];
     /// Only the strip that holds the text is stored; the rest of the sample is background.
     const SIZE: Size = Size::new(1920, 200);
 
+    /// In the first of the user's languages that the lettering can write.
     pub fn no_signal() -> Self {
-        Self::new("No signal")
+        let known = |tag: String| {
+            NO_SIGNAL.into_iter().find(|(code, _)| tag.split(['-', '_']).next() == Some(code))
+        };
+        Self::new(sys_locale::get_locales().find_map(known).unwrap_or(NO_SIGNAL[0]).1)
+    }
+
+    pub fn no_signal_in_every_language() -> impl Iterator<Item = Self> {
+        NO_SIGNAL.into_iter().map(|(_, words)| Self::new(words))
+    }
+
+    /// That card in the language that these are its words in. It needs no font.
+    pub fn saying(words: &str) -> Option<Self> {
+        NO_SIGNAL.iter().any(|(_, known)| *known == words).then(|| Self::new(words))
     }
 
     /// For a camera that is older or newer than the program that feeds it.

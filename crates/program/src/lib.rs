@@ -7,7 +7,5 @@ mod ending;
 mod spool;
 
 pub use ending::on_end_request;
+pub use panecam_base::APP_ID;
 pub use spool::Spool;
-
-/// What window systems and portals know panecam by. The desktop entry has the same name.
-pub const APP_ID: &str = "org.panecam.Panecam";

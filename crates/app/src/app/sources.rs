@@ -9,14 +9,14 @@ use crate::edits::{Edits, Framing};
 use crate::shelf::Kept;
 use crate::slot::{Question, Slot};
 use crate::trouble::Trouble;
-use crate::{catalog, previews, ui};
+use crate::{previews, ui};
 
 impl App {
     /// Opens each view's source for previewing. What only may be that source is offered instead.
     pub(super) fn restore_sources(&mut self) {
         // Listing would start XWayland where that waits for its first client.
         let is_listed = |slot: &Slot| !matches!(slot.wish.source, Source::None | Source::Pick);
-        let among = self.slots.iter().any(is_listed).then(catalog::list);
+        let among = self.slots.iter().any(is_listed).then(panecam::list_sources);
         let among = among.and_then(Result::ok).unwrap_or_default();
         (0..self.slots.len()).for_each(|index| self.restore_source(index, &among));
     }
@@ -50,7 +50,7 @@ impl App {
         let slot = &mut self.slots[index];
         let is_missing = slot.choice.is_none() && self.camera.opening(index).is_none();
         if is_missing && !matches!(slot.wish.source, Source::None | Source::Pick) {
-            slot.guess = match find(slot, &catalog::list().unwrap_or_default()) {
+            slot.guess = match find(slot, &panecam::list_sources().unwrap_or_default()) {
                 Some(Found::Same(info) | Found::Guess(info)) => Some((&info).into()),
                 _ => None,
             };
@@ -90,7 +90,7 @@ impl App {
         (0..self.slots.len()).for_each(|other| self.shelve(other));
         self.shelve(index);
         if choice.source != Source::Pick {
-            self.shelf.recognize(&choice.source, &catalog::list().unwrap_or_default());
+            self.shelf.recognize(&choice.source, &panecam::list_sources().unwrap_or_default());
         }
         let Kept { mut view, edits } = self.as_chosen(index, &choice);
         edits.for_viewers(&view, None).put_into(&mut view);

@@ -11,6 +11,7 @@ use global_hotkey::hotkey::{HotKey, Modifiers};
 
 use super::{Act, Action, DesktopKeys, keysyms};
 use crate::preferences::Preferences;
+use crate::requests::wake;
 use crate::words::Words;
 
 const BUS: &str = "org.freedesktop.DBus";
@@ -136,7 +137,7 @@ impl Listener {
 
     fn tell(&self, keys: DesktopKeys) {
         *self.keys() = keys;
-        self.context.request_repaint();
+        wake(&self.context);
     }
 
     fn keys(&self) -> MutexGuard<'_, DesktopKeys> {

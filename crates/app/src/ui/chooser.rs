@@ -1,6 +1,8 @@
 //! The grid of windows and monitors.
 
-use eframe::egui::{Id, Key, Label, Margin, RichText, ScrollArea, TextEdit, Ui, vec2};
+use eframe::egui::{
+    Button, Id, Key, Label, Margin, Response, RichText, ScrollArea, TextEdit, Ui, vec2,
+};
 use panecam::{Source, SourceInfo, SourceKind};
 
 use super::tile::Tile;
@@ -8,8 +10,10 @@ use super::{Page, widgets};
 use crate::app::App;
 use crate::camera::Choice;
 use crate::catalog;
+use crate::file_dialog::Purpose;
 
 const MIN_TILE_WIDTH: f32 = 200.0;
+const IMAGE_BUTTON_WIDTH: f32 = 110.0;
 const GAP: f32 = 12.0;
 
 impl App {
@@ -19,7 +23,7 @@ impl App {
         let view = if is_adding { self.slots.len() - 1 } else { self.stats.view };
         ui.horizontal(|ui| {
             // Escape closes a dialog or a list first.
-            let is_escaped = !self.interface.shows_checkup
+            let is_escaped = !self.has_dialog()
                 && !self.interface.has_open_list
                 && ui.input(|input| input.key_pressed(Key::Escape));
             if (is_adding || self.slot().choice.is_some())
@@ -31,14 +35,7 @@ impl App {
                 self.words.get(if is_adding { "choose-view-title" } else { "choose-title" });
             ui.add(Label::new(RichText::new(title).heading()).truncate());
         });
-        let prompt = self.words.get("choose-search");
-        // With an id of its own, it keeps the keyboard when a banner comes.
-        let search = TextEdit::singleline(&mut self.interface.search)
-            .hint_text(&prompt)
-            .id(Id::unique("search"));
-        let search = ui
-            .add(search.desired_width(f32::INFINITY).margin(Margin::symmetric(10, 7)))
-            .accessible_name(prompt);
+        let search = ui.horizontal(|ui| self.search_row(ui, is_adding)).inner;
         if self.is_choosing() && !std::mem::replace(&mut self.interface.has_focus, true) {
             search.request_focus();
         }
@@ -82,6 +79,25 @@ impl App {
                 self.choose(view, tile.choice.clone());
             }
         }
+    }
+
+    /// Returns the search field.
+    fn search_row(&mut self, ui: &mut Ui, is_adding: bool) -> Response {
+        let prompt = self.words.get("choose-search");
+        // With an id of its own, it keeps the keyboard when a banner comes.
+        let search = TextEdit::singleline(&mut self.interface.search)
+            .hint_text(&prompt)
+            .id(Id::unique("search"))
+            .margin(Margin::symmetric(10, 7));
+        let width = ui.available_width() - IMAGE_BUTTON_WIDTH - ui.spacing().item_spacing.x;
+        let search = ui.add_sized([width, 30.0], search).accessible_name(prompt);
+        let button = Button::new(self.words.get("choose-image"));
+        if ui.add_sized([IMAGE_BUTTON_WIDTH, 30.0], button).clicked() {
+            let purpose =
+                if is_adding { Purpose::NewView } else { Purpose::Source(self.slot().id) };
+            self.ask_for_file(ui.ctx(), purpose);
+        }
+        search
     }
 
     /// What the user calls a source.

@@ -5,7 +5,7 @@ use panecam::{Command, FaceLayout, Webcam, WebcamInfo};
 
 use super::face_dialog::FaceDialog;
 use super::title;
-use super::widgets::{choice, hint, kept_in_view, switch_row};
+use super::widgets::{choice, hint, switch_row, wide_button};
 use crate::app::App;
 use crate::errand::Errand;
 use crate::hotkey::Action;
@@ -50,7 +50,7 @@ impl App {
         if let Some(keys) = self.keys_for(Action::NextFace) {
             hint(ui, self.words.with("face-keys", &[("keys", &keys)]));
         }
-        if kept_in_view(ui.button(self.words.get("face-adjust"))).clicked() {
+        if wide_button(ui, self.words.get("face-adjust")) {
             self.interface.face_dialog = Some(FaceDialog::open(ui.ctx(), &self.camera.session));
         }
         let is_open = self.stats.face.open_webcam.is_some();

@@ -1,20 +1,26 @@
 //! What the window shows. Each file draws one part, from and into the [`App`].
 
+mod app_settings;
 mod checkup;
 mod chooser;
+mod compact;
 mod crop_frame;
 mod editing;
 mod editor;
 mod face;
 mod face_dialog;
-mod figures;
+mod footer;
 mod frame;
+mod keys_dialog;
 mod mask_frames;
 mod news;
 mod notices;
+mod quit_dialog;
 mod settings;
+mod shared_window;
 mod status;
 mod strip;
+mod tabs;
 pub mod theme;
 mod tile;
 mod title;
@@ -25,13 +31,18 @@ mod zoom;
 
 pub use strip::THUMBNAIL_SIZE;
 
+use std::sync::Arc;
+
 use eframe::egui::{
     CentralPanel, Frame, Key, KeyboardShortcut, Margin, Modifiers, Panel, Popup, ScrollArea, Ui,
+    Vec2,
 };
 use panecam::{Crop, Mode};
 
 use crate::app::{App, Subject};
 use theme::Palette;
+
+pub const MIN_SIZE: Vec2 = Vec2::new(600.0, 440.0);
 
 const fn control(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::COMMAND, key)
@@ -92,7 +103,14 @@ pub struct Interface {
     webcams: face::Webcams,
     face_dialog: Option<face_dialog::FaceDialog>,
     shows_checkup: bool,
-    checkup_has_focus: bool,
+    keys_dialog: Option<keys_dialog::KeysDialog>,
+    /// The settings that are on show.
+    tab: usize,
+    app_tab: Option<app_settings::AppTab>,
+    has_renamed_camera: bool,
+    shared_window: Option<Arc<shared_window::SharedWindow>>,
+    /// While the app is its small view, the size to go back to.
+    full_size: Option<Vec2>,
     /// As the frame began.
     has_open_list: bool,
 }
@@ -101,6 +119,21 @@ impl Interface {
     /// Whether anything of it changes with time alone.
     pub fn is_moving(&self) -> bool {
         self.toast.is_some() || self.face_dialog.is_some()
+    }
+
+    pub fn has_shared_window(&self) -> bool {
+        self.shared_window.is_some()
+    }
+
+    pub fn is_recording_keys(&self) -> bool {
+        self.keys_dialog.as_ref().is_some_and(|dialog| dialog.recording.is_some())
+    }
+
+    /// For when another is opened.
+    pub fn forget_profile(&mut self) {
+        (self.typed_color, self.app_tab) = (None, None);
+        self.webcams = face::Webcams::default();
+        self.show_editor();
     }
 
     pub fn show_editor(&mut self) {
@@ -127,24 +160,70 @@ impl Interface {
         self.masks = mask_frames::MaskInterface::default();
         self.gesture = editing::Gesture::default();
     }
-
-    fn show_checkup(&mut self) {
-        (self.shows_checkup, self.checkup_has_focus) = (true, false);
-    }
 }
 
 impl App {
     pub fn show(&mut self, ui: &mut Ui) {
         self.interface.has_open_list = Popup::is_any_open(ui.ctx());
+        // While the shared window is on show, a minimised app is drawn too.
+        let is_minimized = ui.input(|input| input.viewport().minimized == Some(true));
+        if self.presence.is_stowed || (is_minimized && self.interface.has_shared_window()) {
+            self.leave_editor_unseen();
+            // Only drawing would end it, and until then no key is global.
+            self.interface.keys_dialog = None;
+        } else {
+            self.show_window(ui);
+        }
+        self.toast(ui.ctx());
+        self.shared_window(ui.ctx());
+    }
+
+    /// Nothing that is pressed now counts as done at the sight of the source.
+    fn leave_editor_unseen(&mut self) {
+        self.catalog.rest();
+        self.interface.drop_edits();
+        self.interface.drawn = None;
+    }
+
+    fn show_window(&mut self, ui: &mut Ui) {
         let aspect = self.aspect();
-        if !self.interface.shows_checkup {
+        if !self.has_dialog() {
             self.shortcuts(ui);
         }
+        if self.interface.full_size.is_some() {
+            self.leave_editor_unseen();
+            self.compact_page(ui);
+        } else {
+            self.full_page(ui);
+        }
+        if self.interface.shows_checkup {
+            self.checkup_dialog(ui);
+        }
+        if self.interface.shows_tile {
+            self.tile_dialog(ui);
+        }
+        self.face_dialog(ui);
+        self.keys_dialog(ui);
+        self.quit_dialog(ui);
+        // The user has locked the shape, or has chosen a camera of another shape.
+        if self.aspect() != aspect {
+            self.set_crop(self.crop());
+        }
+    }
+
+    /// One that has nothing to do with the picture, and so takes all keys.
+    fn has_dialog(&self) -> bool {
+        self.interface.shows_checkup
+            || self.interface.keys_dialog.is_some()
+            || self.presence.question.is_some()
+    }
+
+    fn full_page(&mut self, ui: &mut Ui) {
         let (palette, room) = (Palette::of(ui), ui.available_size());
         let (width, margin) = if room.x < 820.0 { (252.0, 12) } else { (320.0, 16) };
         let frame = |fill| Frame::new().fill(fill).inner_margin(margin);
         let footer = frame(palette.panel).inner_margin(Margin::symmetric(margin, 5));
-        Panel::bottom("figures").frame(footer).show(ui, |ui| self.figures(ui));
+        Panel::bottom("footer").frame(footer).show(ui, |ui| self.footer(ui));
         let side = frame(palette.panel).inner_margin(Margin {
             right: 0,
             bottom: 0,
@@ -154,10 +233,18 @@ impl App {
             // The scroll bar has the right margin to itself.
             let inset =
                 Frame::new().inner_margin(Margin { right: margin, bottom: 4, ..Margin::ZERO });
-            inset.show(ui, |ui| self.status(ui, room.y * 0.26));
+            let header = inset.show(ui, |ui| {
+                self.status(ui, room.y * 0.23);
+                self.tabs(ui)
+            });
             ScrollArea::vertical()
                 .auto_shrink(false)
                 .show(ui, |ui| inset.show(ui, |ui| self.settings(ui)));
+            // Only now, so that a text field that has just been left gives up what was typed.
+            if let Some(tab) = header.inner {
+                (self.interface.tab, self.interface.app_tab) = (tab, None);
+                ui.ctx().request_repaint();
+            }
         });
         CentralPanel::default().frame(frame(palette.canvas)).show(ui, |ui| {
             self.strip(ui);
@@ -176,18 +263,6 @@ impl App {
             }
             self.interface.drawn = Some(self.subject());
         });
-        if self.interface.shows_checkup {
-            self.checkup_dialog(ui);
-        }
-        if self.interface.shows_tile {
-            self.tile_dialog(ui);
-        }
-        self.face_dialog(ui);
-        self.toast(ui.ctx());
-        // The user has locked the shape, or has chosen a camera of another shape.
-        if self.aspect() != aspect {
-            self.set_crop(self.crop());
-        }
     }
 
     fn is_choosing(&self) -> bool {
@@ -223,9 +298,11 @@ impl App {
         }
         self.store.profile.settings.mirror ^= is_pressed(MIRROR);
         if is_pressed(CHOOSE) {
+            self.set_compact(ui.ctx(), false);
             self.show_chooser(Page::Choosing);
         }
         if is_pressed(ADD_VIEW) && self.offers_adding() {
+            self.set_compact(ui.ctx(), false);
             self.show_chooser(Page::Adding);
         }
         if let Some(index) = VIEW_KEYS.iter().position(|&key| is_pressed(control(key))) {

@@ -28,8 +28,8 @@ pub struct News {
 impl App {
     /// Also while the app's window is hidden. No toast holds a window's title, since it may lie on a
     /// screen that viewers get.
-    pub fn follow_news(&mut self, context: &Context) {
-        let key = self.news_of_keys();
+    pub fn follow_news(&mut self, context: &Context, pressed: Option<Outcome>) {
+        let key = self.news_of_keys(pressed);
         let warning = self.new_warning();
         let question = self.interface.drag.is_none().then(|| self.new_question()).flatten();
         // Nobody is misled by a camera that is stopped.
@@ -46,11 +46,9 @@ impl App {
         (self.hotkey.own.is_some() && !keys.is_off()).then(|| keys.name.clone())
     }
 
-    fn news_of_keys(&mut self) -> Option<Toast> {
-        if let Some(outcome) = self.hotkey.poll() {
+    fn news_of_keys(&mut self, pressed: Option<Outcome>) -> Option<Toast> {
+        if let Some(outcome) = pressed {
             self.interface.news.awaited = Some((outcome, Instant::now()));
-            // The figures in hand may be from before the press.
-            self.read_stats();
         }
         self.interface.news.awaited.take_if(|(_, at)| at.elapsed() > KEY_PATIENCE);
         let (text, color) = match self.interface.news.awaited?.0 {
@@ -60,6 +58,7 @@ impl App {
             Outcome::Missed => (self.words.get("hotkey-missed"), LIVE),
             Outcome::Zooming => (self.zoom_name(self.stats.magnification), ACCENT),
             Outcome::MovingFace => (self.name_of_layout(self.stats.face.layout?), ACCENT),
+            Outcome::Freezing => (self.words.get(self.state().0), self.state().1),
             Outcome::Switching if self.stats.next_view.is_some() => return None,
             Outcome::Leaving(stance) if self.stats.stance == stance => return None,
             Outcome::Switching | Outcome::Leaving(_) => {

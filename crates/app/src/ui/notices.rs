@@ -98,7 +98,7 @@ impl App {
             let buttons: &[_] = if is_taken { &["retry"] } else { &["set-up", "retry"] };
             match self.banner(ui, LIVE, &trouble, buttons) {
                 Some("retry") => self.try_camera_again(ui.ctx()),
-                Some(_) => self.interface.show_checkup(),
+                Some(_) => self.interface.shows_checkup = true,
                 None => {}
             }
         } else if !(self.guess_notice(ui) || self.fullscreen_notice(ui) || self.popup_notice(ui))
@@ -108,7 +108,7 @@ impl App {
             let trouble = Trouble::new("notice-few-apps", "");
             match self.banner(ui, HELD, &trouble, &["set-up", "dismiss"]) {
                 Some("dismiss") => self.store.preferences.suggest_setup = false,
-                Some(_) => self.interface.show_checkup(),
+                Some(_) => self.interface.shows_checkup = true,
                 None => {}
             }
         }

@@ -1,15 +1,15 @@
-//! The settings, under the status.
+//! The settings of the view, the picture and the camera.
 
-use eframe::egui::{Button, Margin, RichText, TextEdit, Ui};
-use panecam::{Color, Fit, Follow, FrameRate, OutputSize, Size, Source};
+use eframe::egui::{Margin, TextEdit, Ui};
+use panecam::{Color, Fit, Follow, FrameRate, OutputSize, Settings, Size, Source};
 
 use super::MIRROR;
-use super::widgets::{self, choice, dimensions, hint, kept_in_view, switch_row};
+use super::widgets::{self, choice, dimensions, hint, switch_row, text_row};
 use crate::app::App;
 use crate::checkup::Task;
-use crate::hotkey::{Action, DesktopKeys, Keys};
-use crate::preferences::{SYSTEM, THEMES};
-use crate::words::LANGUAGES;
+use crate::file_dialog::Purpose;
+use crate::hotkey::Action;
+use crate::trouble::Trouble;
 
 const SIZES: [(u32, u32); 6] =
     [(640, 360), (640, 480), (1280, 720), (1920, 1080), (2560, 1440), (3840, 2160)];
@@ -21,8 +21,6 @@ const BACKGROUNDS: [(&str, [u8; 3]); 4] = [
     ("color-green", [0, 177, 64]),
 ];
 
-type Section = fn(&mut App, &mut Ui);
-
 #[derive(PartialEq)]
 enum Placeholder {
     Card,
@@ -31,25 +29,8 @@ enum Placeholder {
 }
 
 impl App {
-    pub(super) fn settings(&mut self, ui: &mut Ui) {
-        ui.spacing_mut().item_spacing.y = 5.0;
-        let sections: [(_, Section); 6] = [
-            ("section-views", Self::view_settings),
-            ("section-zoom", Self::zoom_settings),
-            ("section-face", Self::face_settings),
-            ("section-picture", Self::picture_settings),
-            ("section-camera", Self::camera_settings),
-            ("section-app", Self::app_settings),
-        ];
-        for (title, section) in sections {
-            ui.separator();
-            ui.label(RichText::new(self.words.get(title)).small().weak());
-            section(self, ui);
-            ui.add_space(2.0);
-        }
-    }
-
-    fn view_settings(&mut self, ui: &mut Ui) {
+    pub(super) fn view_settings(&mut self, ui: &mut Ui) {
+        self.zoom_settings(ui);
         let is_window = |source: &Source| matches!(source, Source::Window(_) | Source::WindowId(_));
         // Wayland tells nothing of the windows that it shares.
         let is_wayland = panecam::is_wayland();
@@ -86,7 +67,7 @@ impl App {
         }
     }
 
-    fn picture_settings(&mut self, ui: &mut Ui) {
+    pub(super) fn picture_settings(&mut self, ui: &mut Ui) {
         let (settings, words) = (&mut self.store.profile.settings, &self.words);
         widgets::with_shortcut(switch_row(ui, words.get("mirror"), &mut settings.mirror), MIRROR);
         hint(ui, words.get("mirror-hint"));
@@ -96,6 +77,52 @@ impl App {
             .map(|fit| (fit, words.get(&format!("fit-{fit}"))));
         choice(ui, words.get("fit"), &mut settings.fit, fits, String::new());
         self.background_setting(ui);
+        self.placeholder_settings(ui);
+    }
+
+    fn placeholder_settings(&mut self, ui: &mut Ui) {
+        let (settings, words) = (&mut self.store.profile.settings, &self.words);
+        let file = settings.placeholder.as_deref().and_then(std::path::Path::file_name);
+        let image = file.map(|name| (Placeholder::Image, name.display().to_string()));
+        let mut placeholder = if image.is_some() { Placeholder::Image } else { Placeholder::Card };
+        let options = [(Placeholder::Card, words.get("placeholder-card"))].into_iter().chain(image);
+        let options = options.chain([(Placeholder::Another, words.get("placeholder-choose"))]);
+        choice(ui, words.get("placeholder"), &mut placeholder, options, String::new());
+        let (label, text) = (words.get("placeholder-text"), &mut settings.placeholder_text);
+        if let (_, Some(typed)) = text_row(ui, label, text, Settings::MAX_PLACEHOLDER_TEXT) {
+            *text = typed;
+        }
+        match placeholder {
+            Placeholder::Card => settings.placeholder = None,
+            Placeholder::Another => self.ask_for_file(ui.ctx(), Purpose::Placeholder),
+            Placeholder::Image => {}
+        }
+    }
+
+    fn name_setting(&mut self, ui: &mut Ui) {
+        let name = &mut self.store.profile.settings.name;
+        if let (_, Some(typed)) = text_row(ui, self.words.get("camera-name"), name, usize::MAX) {
+            let mut trial = Settings::new(Source::Pattern);
+            trial.name = typed;
+            match trial.validate() {
+                Ok(()) => {
+                    *name = trial.name;
+                    self.interface.has_renamed_camera = true;
+                    self.check(ui.ctx(), Task::Glance);
+                }
+                Err(error) => self.trouble = Some(Trouble::of_error("notice-change", &error)),
+            }
+        }
+        if !self.interface.has_renamed_camera {
+            return;
+        }
+        let kept = self.camera.session.settings().name;
+        let changes = self.checkup.report.as_ref().and_then(|it| it.changes.as_ref().ok());
+        if kept != self.store.profile.settings.name && self.stats.is_being_read == Some(true) {
+            hint(ui, self.words.with("change-pending", &[("value", &kept)]));
+        } else if changes.is_some_and(|changes| !changes.is_empty()) {
+            hint(ui, self.words.get("camera-name-setup"));
+        }
     }
 
     fn background_setting(&mut self, ui: &mut Ui) {
@@ -128,7 +155,8 @@ impl App {
         });
     }
 
-    fn camera_settings(&mut self, ui: &mut Ui) {
+    pub(super) fn camera_settings(&mut self, ui: &mut Ui) {
+        self.name_setting(ui);
         let (settings, words) = (&mut self.store.profile.settings, &self.words);
         let sizes = SIZES
             .map(|(width, height)| Size::new(width, height))
@@ -140,7 +168,7 @@ impl App {
             .output_size
             .filter(|&size| size != wanted && self.stats.is_being_read == Some(true))
         {
-            hint(ui, words.with("size-pending", &[("size", &dimensions(kept))]));
+            hint(ui, words.with("change-pending", &[("value", &dimensions(kept))]));
         }
         let mut sizes_read = self.stats.readers.iter().map(|reader| reader.size);
         if let Some(other) = sizes_read.find(|&size| Some(size) != self.stats.output_size) {
@@ -159,68 +187,14 @@ impl App {
             rates.map(|rate| (rate, name(rate))),
             other,
         );
-
-        let file = settings.placeholder.as_deref().and_then(std::path::Path::file_name);
-        let image = file.map(|name| (Placeholder::Image, name.display().to_string()));
-        let mut placeholder = if image.is_some() { Placeholder::Image } else { Placeholder::Card };
-        let options = [(Placeholder::Card, words.get("placeholder-card"))].into_iter().chain(image);
-        let options = options.chain([(Placeholder::Another, words.get("placeholder-choose"))]);
-        choice(ui, words.get("placeholder"), &mut placeholder, options, String::new());
+        if self.stats.is_being_read == Some(true) {
+            hint(ui, words.with("rate-sent", &[("rate", &self.stats.output_rate.round())]));
+        }
         switch_row(ui, words.get("start-covered"), &mut settings.covered);
         switch_row(ui, words.get("cover-on-lock"), &mut settings.cover_on_lock);
-        match placeholder {
-            Placeholder::Card => settings.placeholder = None,
-            Placeholder::Another if !self.placeholder_dialog.is_running() => {
-                self.placeholder_dialog.start(ui.ctx(), crate::placeholder::question(words));
-            }
-            _ => {}
-        }
-    }
-
-    fn app_settings(&mut self, ui: &mut Ui) {
-        let (preferences, words) = (&mut self.store.preferences, &self.words);
-        if self.hotkey.own.is_some() {
-            let name = |keys: &Keys| {
-                if keys.is_off() { words.get("hotkey-off") } else { keys.name.clone() }
-            };
-            let taken = preferences.hotkeys.clone();
-            for (action, own) in Action::ALL.into_iter().zip(&mut preferences.hotkeys) {
-                let is_free =
-                    |keys: &Keys| keys == own || !taken.iter().any(|it| it.clash_with(keys));
-                let choices =
-                    action.choices().filter(is_free).map(|keys| (keys.clone(), name(&keys)));
-                let (choices, other) = (choices.collect::<Vec<_>>(), name(own));
-                choice(ui, words.get(action.label()), own, choices, other);
-            }
-        } else if panecam::is_wayland() {
-            switch_row(ui, words.get("desktop-keys"), &mut preferences.desktop_keys);
-            match self.hotkey.desktop_keys() {
-                DesktopKeys::Bound(keys) => {
-                    for (action, keys) in Action::ALL.into_iter().zip(keys) {
-                        let keys = keys.unwrap_or_else(|| words.get("hotkey-off"));
-                        hint(ui, format!("{}: {keys}", words.get(action.label())));
-                    }
-                    hint(ui, words.get("desktop-keys-hint"));
-                }
-                DesktopKeys::Failed(cause) => {
-                    hint(ui, words.with("desktop-keys-failed", &[("cause", &cause)]));
-                    hint(ui, words.get("hotkey-wayland"));
-                }
-                DesktopKeys::Unbound => hint(ui, words.get("hotkey-wayland")),
-            }
-        }
-        let system = || [(SYSTEM, words.get("follow-system"))].into_iter();
-        let languages = system().chain(LANGUAGES.map(|(code, name, _)| (code, name.into())));
-        choice(ui, words.get("language"), &mut preferences.language, languages, String::new());
-        let themes = system().chain(THEMES.map(|it| (it, words.get(&format!("theme-{it}")))));
-        choice(ui, words.get("theme"), &mut preferences.theme, themes, String::new());
-        ui.add_space(4.0);
-        if kept_in_view(ui.add_sized([ui.available_width(), 28.0], Button::new(words.get("check"))))
-            .clicked()
-        {
-            self.interface.show_checkup();
+        if widgets::wide_button(ui, words.get("check")) {
+            self.interface.shows_checkup = true;
             self.check(ui.ctx(), Task::Examine);
         }
-        ui.add_space(4.0);
     }
 }

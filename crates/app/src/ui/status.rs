@@ -9,7 +9,11 @@ use panecam::{Mode, Reason, Showing, Stance};
 use super::theme::{ACCENT, HELD, IDLE, LIVE, Palette, RADIUS, READ};
 use super::{COVER, FREEZE, START, widgets};
 use crate::app::App;
+use crate::hotkey::Action;
 use crate::{camera, crop};
+
+/// Of all but the picture.
+pub const CONTROLS_HEIGHT: f32 = 164.0;
 
 impl App {
     /// The id of a word for what the camera sends, and its colour.
@@ -32,6 +36,7 @@ impl App {
 
     pub(super) fn status(&mut self, ui: &mut Ui, preview_height: f32) {
         let (state, color) = self.state();
+        ui.spacing_mut().item_spacing.y = 6.0;
         ui.scope(|ui| {
             ui.spacing_mut().interact_size.y = 20.0;
             ui.horizontal(|ui| {
@@ -83,10 +88,11 @@ impl App {
 
     fn reader_sign(&self, ui: &mut Ui) {
         let (stats, palette) = (&self.stats, Palette::of(ui));
-        let readers = stats.clients.iter().filter(|client| client.is_connected);
-        let apps: Vec<_> = readers.map(|client| super::title::plain(&client.app)).collect();
+        let apps: Vec<_> = stats.readers.iter().map(|reader| reader.app.as_deref()).collect();
         let text = match (stats.is_being_read, &apps[..]) {
-            (Some(true), [app]) => self.words.with("reader-named", &[("apps", app)]),
+            (Some(true), [Some(app)]) => {
+                self.words.with("reader-named", &[("apps", &super::title::plain(app))])
+            }
             (Some(true), _) => self.words.get("reader-yes"),
             (Some(false), _) => self.words.get("reader-no"),
             (None, _) if stats.output_size.is_none() => self.words.get("reader-no-camera"),
@@ -140,6 +146,21 @@ impl App {
                 if widgets::with_shortcut(response, shortcut).clicked() {
                     self.toggle(mode);
                 }
+            }
+        });
+        self.keys_under_buttons(ui);
+    }
+
+    /// The global ones, or where there are none the window's own.
+    fn keys_under_buttons(&self, ui: &mut Ui) {
+        ui.add_space(-3.0);
+        ui.columns(2, |columns| {
+            let keys = [(Action::Freeze, FREEZE), (Action::Cover, COVER)];
+            for (ui, (action, own)) in columns.iter_mut().zip(keys) {
+                let keys = self.keys_for(action).unwrap_or_else(|| ui.ctx().format_shortcut(&own));
+                ui.vertical_centered(|ui| {
+                    ui.add(Label::new(RichText::new(keys).small().weak()).truncate())
+                });
             }
         });
     }

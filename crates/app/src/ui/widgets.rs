@@ -3,9 +3,9 @@
 use eframe::egui::emath::GuiRounding;
 use eframe::egui::style::WidgetVisuals;
 use eframe::egui::{
-    Align, Button, Color32, ComboBox, Key, KeyboardShortcut, Label, Layout, Rect, Response,
-    RichText, Role, Sense, Stroke, StrokeKind, TextureHandle, Ui, Vec2, WidgetInfo, lerp, pos2,
-    vec2,
+    Align, Button, Color32, ComboBox, Frame, Id, Key, KeyboardShortcut, Label, Layout, Margin,
+    Modal, Rect, Response, RichText, Role, Sense, Stroke, StrokeKind, TextEdit, TextureHandle, Ui,
+    Vec2, WidgetInfo, lerp, pos2, vec2,
 };
 use panecam::Size;
 
@@ -96,14 +96,64 @@ pub fn switch_row(ui: &mut Ui, label: String, is_on: &mut bool) -> Response {
 }
 
 /// A label, and at the right the control that it names.
-pub fn row(ui: &mut Ui, label: String, control: impl FnOnce(&mut Ui, f32) -> Response) {
+pub fn row(ui: &mut Ui, label: String, control: impl FnOnce(&mut Ui, f32) -> Response) -> Response {
     let width = (ui.available_width() * 0.54).round();
-    ui.horizontal(|ui| {
+    let row = ui.horizontal(|ui| {
         ui.label(&label);
         let response =
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| control(ui, width));
-        kept_in_view(response.inner.accessible_name(label));
+        kept_in_view(response.inner.accessible_name(label))
     });
+    row.inner
+}
+
+/// A row with a text. It gives what was typed once the user has done, unless that was with Escape.
+pub fn text_row(
+    ui: &mut Ui,
+    label: String,
+    value: &str,
+    limit: usize,
+) -> (Response, Option<String>) {
+    let id = ui.scope_id().with(&label);
+    let mut draft = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| value.to_owned());
+    let field = row(ui, label, |ui, width| {
+        let field = TextEdit::singleline(&mut draft).id(id.with("field")).char_limit(limit);
+        ui.add_sized([width, 28.0], field.margin(Margin::symmetric(10, 5)))
+    });
+    if field.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, draft));
+        return (field, None);
+    }
+    let is_taken = draft != value && !ui.input(|input| input.key_pressed(Key::Escape));
+    (field, is_taken.then(|| draft.trim().to_owned()).filter(|typed| typed != value))
+}
+
+/// Whether it was pressed.
+pub fn wide_button(ui: &mut Ui, text: String) -> bool {
+    kept_in_view(ui.add_sized([ui.available_width(), 28.0], Button::new(text))).clicked()
+}
+
+/// Whether it stays open.
+pub fn dialog(ui: &Ui, id: &str, width: f32, title: String, content: impl FnOnce(&mut Ui)) -> bool {
+    let room = ui.ctx().content_rect().width();
+    let frame = Frame::popup(ui.style()).inner_margin(18).corner_radius(12);
+    let dialog = Modal::new(Id::unique(id)).frame(frame).show(ui.ctx(), |ui| {
+        ui.set_width(width.min(room - 56.0));
+        ui.add(Label::new(RichText::new(title).heading()).wrap());
+        content(ui);
+    });
+    !dialog.should_close()
+}
+
+/// For a dialog. It has the keyboard whenever nothing else has.
+pub fn closing_button(ui: &mut Ui, text: String) {
+    let button = ui.button(text);
+    if !ui.is_sizing_pass() && ui.memory(|memory| memory.focused().is_none()) {
+        button.request_focus();
+    }
+    if button.clicked() {
+        ui.close();
+    }
 }
 
 /// A row with a list to choose from. `other` names a value that is not on it. True while the list

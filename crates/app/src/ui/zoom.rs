@@ -45,8 +45,7 @@ impl App {
         if zoom != Zoom::Auto && self.shrinking(ui).is_some_and(|it| it > MAX_SHRINKING) {
             ui.colored_label(HELD, self.words.get("zoom-too-small"));
         }
-        self.interface.shows_tile |=
-            widgets::kept_in_view(ui.button(self.words.get("tile"))).clicked();
+        self.interface.shows_tile |= widgets::wide_button(ui, self.words.get("tile"));
     }
 
     /// How many times smaller than on this screen a call's tile shows the source's text.

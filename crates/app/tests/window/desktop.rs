@@ -29,6 +29,18 @@ fn tab_to(user: &User, name: &str) {
     panic!("Tab never reaches {name}");
 }
 
+/// In the dialog with this in its title, until the profile has that key.
+fn pick_the_only_file(user: &User, title: &str, key: &str) {
+    let search =
+        format!("xdotool search --sync --onlyvisible --name {title} windowactivate --sync");
+    user.stage.desktop.run(&search);
+    wait_until("the image is taken", || {
+        // It is the only file at home. GTK drops some keys of a path that is typed.
+        user.stage.keys("alt+Home sleep 0.5 key Return sleep 1.5");
+        user.saved_profile().contains(key)
+    });
+}
+
 #[test]
 fn a_screen_reader_is_enough() {
     let mut user = User::new();
@@ -60,6 +72,7 @@ fn a_screen_reader_is_enough() {
     reader.until("the window", |shot| shot.shows(FIRST));
 
     // The camera keeps its size while it is read, and takes the new one afterwards.
+    user.stage.activate("Camera");
     user.stage.activate("Size");
     user.stage.activate("1280 × 720");
     user.hear("Stays 640 × 360 until");
@@ -103,25 +116,21 @@ fn the_keyboard_changes_the_live_picture_and_a_locked_screen_gets_the_users_imag
     let has_pointer =
         |shot: &Shot| (40..100).any(|y| (100..160).any(|x| !shot.has(x, y, FIRST[0])));
     reader.until("no pointer", |shot| shot.shows(FIRST) && !has_pointer(shot));
+    let open = |tab| {
+        tab_to(&user, tab);
+        user.stage.keys("Return");
+    };
+    open("Picture");
     tab_to(&user, "Show the pointer");
     user.stage.keys("space");
     reader.until("the pointer", |shot| shot.shows(FIRST) && has_pointer(shot));
 
-    let choose = |list, entry| {
-        for name in [list, entry] {
-            tab_to(&user, name);
-            user.stage.keys("Return");
-        }
-    };
-    choose("Frame rate", "5 fps");
-    assert!(user.hear("Output 5 fps").contains("focused combo box: Frame rate"));
-    choose("Placeholder", "Choose an image…");
-    desktop.run("xdotool search --sync --onlyvisible --name placeholder windowactivate --sync");
-    wait_until("the image is taken", || {
-        // It is the only file at home. GTK drops some keys of a path that is typed.
-        user.stage.keys("alt+Home sleep 0.5 key Return sleep 1.5");
-        user.saved_profile().contains("cover.png")
-    });
+    ["Placeholder", "Choose an image…"].into_iter().for_each(open);
+    pick_the_only_file(&user, "placeholder", "placeholder = ");
+    user.stage.focus_app();
+    user.stage.activate("Camera");
+    ["Frame rate", "5 fps"].into_iter().for_each(open);
+    assert!(user.hear("Sending 5 frames").contains("focused combo box: Frame rate"));
 
     let set_locked = |is_locked| {
         let signal = "/org/gnome/ScreenSaver org.gnome.ScreenSaver.ActiveChanged";
@@ -132,6 +141,15 @@ fn the_keyboard_changes_the_live_picture_and_a_locked_screen_gets_the_users_imag
     user.wait_for_state("Screen locked");
     set_locked(false);
     reader.until("the window", |shot| shot.shows(FIRST));
+
+    user.stage.keys("ctrl+o");
+    user.stage.activate("An image…");
+    pick_the_only_file(&user, "image.to.show", "image = ");
+    user.find("Show it");
+    reader.keeps("the window, until the user has seen the image", |shot| shot.shows(FIRST));
+    user.stage.activate("Show it");
+    reader.until("the image as the source", |shot| shot.shows([COVER; 4]));
+    user.wait_for_state("Live");
 }
 
 #[test]
@@ -211,8 +229,17 @@ fn without_a_camera_system_the_doctors_finding_is_shown_and_the_preview_works() 
     let widgets = user.hear("No app can see the camera yet");
     assert!(widgets.contains("focused entry: Search windows"), "{widgets}");
     user.stage.activate("Set up…");
-    user.hear("Log for bug reports");
-    assert!(user.hear("Camera check").contains("PipeWire is not working"));
+    let dialog = user.hear("Next step");
+    assert!(dialog.matches("button: Copy").count() == 1 && !dialog.contains("Log for"), "{dialog}");
+    user.stage.activate("Copy");
+    wait_until("the step can be pasted", || {
+        let mut paste = user.stage.desktop.command("xclip");
+        let pasted = paste.args(["-out", "-selection", "clipboard"]).output().unwrap().stdout;
+        let pasted = String::from_utf8(pasted).unwrap();
+        pasted.len() > 10 && dialog.contains(&pasted.replace('\n', " "))
+    });
+    user.stage.activate("Details");
+    assert!(user.hear("Log for bug reports").contains("PipeWire is not working"));
     user.stage.activate("Close");
     user.hear("There is no camera");
     user.pick("Slides", FIRST);

@@ -28,6 +28,7 @@ fn the_face_is_previewed_only_at_a_click_and_is_dragged_cropped_and_switched() {
     };
     assert_eq!(of_webcam(&user)["frames_sent"], 0);
 
+    user.stage.activate("Face");
     user.stage.activate("Move and crop the face…");
     let inset = user.find_showing(INSET, &[((30, 30), FACE[0]), ((70, 70), FACE[3])]);
     let (x, y) = inset.at(50, 50);

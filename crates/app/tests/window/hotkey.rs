@@ -22,7 +22,8 @@ fn one_press_covers_two_apps_and_the_next_takes_each_back_to_what_it_was() {
     let profile = user.folder.path().join("second.toml");
     std::fs::write(&profile, user.saved_profile().replace(CAMERA, "second")).unwrap();
     #[cfg_attr(not(windows), expect(unused_variables))]
-    let second = Process::spawn(&mut user.app_command_with(&profile));
+    let second =
+        Process::spawn(user.app_command_with(&profile).env_remove("PANECAM_TEST_WIDGET_LIST"));
     let mut status = user.panecam("ctl status --json --name second");
     let mut second_is = |mode: &str| {
         let replies = serde_json::from_slice(&status.output().unwrap().stdout);

@@ -10,13 +10,18 @@ mod flows;
 mod following;
 mod hotkey;
 mod masks;
+mod presence;
 mod profile;
 #[cfg(target_os = "linux")]
 mod screen_reader;
+mod settings;
+mod shared;
 /// Each system exports a `Stage` with the same methods.
 #[cfg_attr(windows, path = "stage_windows.rs")]
 #[cfg_attr(not(windows), path = "stage_linux.rs")]
 mod stage;
+#[cfg(target_os = "linux")]
+mod tray;
 mod user;
 mod views;
 #[cfg(target_os = "linux")]

@@ -1,9 +1,12 @@
 //! A private X11 desktop, worked with xdotool.
 
+use std::process::Command;
+
 use panecam_testkit::{Desktop, Reader, Shot, wait_until};
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{
-    ClientMessageEvent, ConnectionExt, EventMask, GrabMode, GrabStatus, ImageFormat, MapState,
+    AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, GrabMode, GrabStatus, ImageFormat,
+    MapState,
 };
 use x11rb::rust_connection::RustConnection;
 
@@ -48,9 +51,61 @@ impl Stage {
     /// As a task bar asks for it. Alt+F4 can be lost: the first key from xdotool changes the keymap,
     /// and Openbox then lets go of its own keys for a moment.
     pub fn close_app(&self) {
+        self.close(self.app);
+    }
+
+    pub fn close_window(&self, title: &str) {
+        self.close(self.window(title));
+    }
+
+    fn window(&self, title: &str) -> u32 {
+        let pattern = format!("^{}$", title.replace(' ', "."));
+        let found =
+            self.desktop.run(&format!("xdotool search --sync --onlyvisible --name {pattern}"));
+        found.trim().parse().unwrap()
+    }
+
+    pub fn id_of(&self, title: &str) -> usize {
+        self.window(title) as usize
+    }
+
+    /// Moves it clear of the app.
+    pub fn put_aside(&self, title: &str) {
+        let window = self.window(title);
+        self.desktop
+            .run(&format!("xdotool windowsize {window} 640 360 windowmove {window} 1200 600"));
+    }
+
+    pub fn picture_in(&self, title: &str) -> Shot {
+        self.picture_of(self.window(title))
+    }
+
+    pub fn is_app_on_top(&self) -> bool {
+        let atom = |name| self.connection.intern_atom(false, name).unwrap().reply().unwrap().atom;
+        let states = self.connection.get_property(
+            false,
+            self.app,
+            atom(b"_NET_WM_STATE"),
+            AtomEnum::ATOM,
+            0,
+            32,
+        );
+        let states = states.unwrap().reply().unwrap();
+        states.value32().into_iter().flatten().any(|state| state == atom(b"_NET_WM_STATE_ABOVE"))
+    }
+
+    /// As the desktop would at login. It is `None` if nothing is to be started.
+    pub fn command_at_login(&self) -> Option<Command> {
+        let entry = self.desktop.path(".config/autostart/org.panecam.Panecam.desktop");
+        let mut command = self.desktop.command("gio");
+        command.arg("launch").arg(&entry);
+        entry.exists().then_some(command)
+    }
+
+    fn close(&self, window: u32) {
         let connection = &self.connection;
         let kind = connection.intern_atom(false, b"_NET_CLOSE_WINDOW").unwrap().reply().unwrap();
-        let request = ClientMessageEvent::new(32, self.app, kind.atom, [0; 5]);
+        let request = ClientMessageEvent::new(32, window, kind.atom, [0; 5]);
         let root = connection.setup().roots[0].root;
         let manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
         connection.send_event(false, root, manager, request).unwrap().check().unwrap();
@@ -69,15 +124,24 @@ impl Stage {
         attributes.map_state != MapState::VIEWABLE
     }
 
+    /// For one that has not been found.
+    pub fn is_app_in_sight(&self) -> bool {
+        self.has_window("panecam$")
+    }
+
     pub fn title(&self) -> String {
         self.desktop.run(&format!("xdotool getwindowname {}", self.app))
     }
 
     pub fn screen(&self) -> Shot {
-        let area = self.connection.get_geometry(self.app).unwrap().reply().unwrap();
+        self.picture_of(self.app)
+    }
+
+    fn picture_of(&self, window: u32) -> Shot {
+        let area = self.connection.get_geometry(window).unwrap().reply().unwrap();
         let image = self.connection.get_image(
             ImageFormat::Z_PIXMAP,
-            self.app,
+            window,
             0,
             0,
             area.width,

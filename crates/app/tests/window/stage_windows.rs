@@ -1,7 +1,9 @@
 //! The Windows desktop, with a camera of the tests' own that ffmpeg reads through DirectShow.
 #![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
 
+use std::os::windows::process::CommandExt;
 use std::path::PathBuf;
+use std::process::Command;
 use std::time::Duration;
 
 use panecam::{Size, Source};
@@ -11,6 +13,7 @@ use windows::Win32::Foundation::{HWND, POINT, RECT};
 use windows::Win32::Graphics::Gdi::ClientToScreen;
 use windows::Win32::UI::Input::KeyboardAndMouse::*;
 use windows::Win32::UI::WindowsAndMessaging::*;
+use windows::core::HSTRING;
 
 use crate::user::CAMERA;
 use crate::widget::{Point, Widget};
@@ -30,6 +33,23 @@ fn pause() {
     std::thread::sleep(Duration::from_millis(100));
 }
 
+fn window(title: &str) -> HWND {
+    let find = || unsafe { FindWindowW(None, &HSTRING::from(title)) }.unwrap_or_default();
+    wait_until(&format!("{title:?} opens"), || unsafe { IsWindowVisible(find()) }.as_bool());
+    find()
+}
+
+fn close(window: HWND) {
+    // It may have gone.
+    let _ = unsafe { PostMessageW(Some(window), WM_CLOSE, Default::default(), Default::default()) };
+}
+
+fn on_screen(window: HWND, (x, y): Point) -> POINT {
+    let mut point = POINT { x, y };
+    unsafe { ClientToScreen(window, &mut point) }.unwrap();
+    point
+}
+
 impl Stage {
     pub fn new() -> Self {
         let desktop = Desktop::start();
@@ -42,15 +62,7 @@ impl Stage {
     pub fn find_app(&mut self) {
         // It may be that of an earlier launch.
         let _ = std::fs::remove_file(self.widget_list());
-        wait_until("the app opens", || {
-            let sources = panecam::list_sources().unwrap();
-            let app = sources
-                .iter()
-                .find(|it| it.app == "panecam-app" && it.title.starts_with("Stopped"));
-            let Some(Source::WindowId(id)) = app.map(|app| &app.source) else { return false };
-            self.app = HWND(id.0 as _);
-            true
-        });
+        self.app = window("Stopped – panecam");
         unsafe { SetWindowPos(self.app, None, 20, 40, 0, 0, SWP_NOSIZE) }.unwrap();
         let _ = unsafe { SetForegroundWindow(self.app) };
     }
@@ -65,8 +77,47 @@ impl Stage {
     }
 
     pub fn close_app(&self) {
-        unsafe { PostMessageW(Some(self.app), WM_CLOSE, Default::default(), Default::default()) }
-            .unwrap();
+        close(self.app);
+    }
+
+    pub fn close_window(&self, title: &str) {
+        close(window(title));
+    }
+
+    pub fn has_window(&self, title: &str) -> bool {
+        let found = unsafe { FindWindowW(None, &HSTRING::from(title)) };
+        found.is_ok_and(|window| unsafe { IsWindowVisible(window) }.as_bool())
+    }
+
+    pub fn id_of(&self, title: &str) -> usize {
+        window(title).0 as usize
+    }
+
+    /// Moves it clear of the app.
+    pub fn put_aside(&self, title: &str) {
+        let mut area = RECT { left: 1200, top: 600, right: 1840, bottom: 960 };
+        unsafe { AdjustWindowRect(&mut area, WS_OVERLAPPEDWINDOW, false) }.unwrap();
+        let (width, height) = (area.right - area.left, area.bottom - area.top);
+        unsafe { MoveWindow(window(title), area.left, area.top, width, height, true) }.unwrap();
+    }
+
+    pub fn picture_in(&self, title: &str) -> Shot {
+        self.picture_of(window(title))
+    }
+
+    pub fn is_app_on_top(&self) -> bool {
+        unsafe { GetWindowLongW(self.app, GWL_EXSTYLE) as u32 & WS_EX_TOPMOST.0 != 0 }
+    }
+
+    /// As Windows would at login. It is `None` if nothing is to be started.
+    pub fn command_at_login(&self) -> Option<Command> {
+        let key =
+            windows_registry::CURRENT_USER.open(r"Software\Microsoft\Windows\CurrentVersion\Run");
+        let line = key.ok()?.get_string("panecam").ok()?;
+        let (program, arguments) = line.strip_prefix('"')?.split_once('"')?;
+        let mut command = self.desktop.command(program);
+        command.raw_arg(arguments);
+        Some(command)
     }
 
     pub fn focus_app(&self) {
@@ -82,7 +133,7 @@ impl Stage {
     }
 
     pub fn is_app_minimized(&self) -> bool {
-        unsafe { IsIconic(self.app) }.as_bool()
+        unsafe { IsIconic(self.app).as_bool() || !IsWindowVisible(self.app).as_bool() }
     }
 
     pub fn is_focused(&self, program: &Process) -> bool {
@@ -91,21 +142,25 @@ impl Stage {
         process == program.0.id()
     }
 
+    /// For one that has not been found.
+    pub fn is_app_in_sight(&self) -> bool {
+        let found = unsafe { FindWindowW(None, &HSTRING::from("Stopped – panecam")) };
+        found.is_ok_and(|window| !unsafe { IsIconic(window) }.as_bool())
+    }
+
     pub fn title(&self) -> String {
         let mut title = [0; 100];
         let len = unsafe { GetWindowTextW(self.app, &mut title) };
         String::from_utf16_lossy(&title[..len as usize])
     }
 
-    fn on_screen(&self, (x, y): Point) -> POINT {
-        let mut point = POINT { x, y };
-        unsafe { ClientToScreen(self.app, &mut point) }.unwrap();
-        point
+    pub fn screen(&self) -> Shot {
+        self.picture_of(self.app)
     }
 
-    pub fn screen(&self) -> Shot {
-        let (corner, mut area) = (self.on_screen((0, 0)), RECT::default());
-        unsafe { GetClientRect(self.app, &mut area) }.unwrap();
+    fn picture_of(&self, window: HWND) -> Shot {
+        let (corner, mut area) = (on_screen(window, (0, 0)), RECT::default());
+        unsafe { GetClientRect(window, &mut area) }.unwrap();
         let screen = panecam::thumbnail(&Source::Monitor(0), Size::new(7680, 4320)).unwrap();
         let rows = screen.rgba.as_chunks::<4>().0.chunks(screen.size.width as usize);
         let size = (area.right as usize, area.bottom as usize);
@@ -122,7 +177,7 @@ impl Stage {
     }
 
     pub fn point_at(&self, point: Point) {
-        let POINT { x, y } = self.on_screen(point);
+        let POINT { x, y } = on_screen(self.app, point);
         unsafe { SetCursorPos(x, y) }.unwrap();
         unsafe { mouse_event(MOUSEEVENTF_MOVE, 0, 0, 0, 0) };
         pause();
@@ -147,6 +202,7 @@ impl Stage {
             "F8" => VK_F8.0 as u8,
             "F9" => VK_F9.0 as u8,
             "F10" => VK_F10.0 as u8,
+            "F11" => VK_F11.0 as u8,
             letter => letter.as_bytes()[0].to_ascii_uppercase(),
         };
         let send = |key: u8, flags| unsafe {

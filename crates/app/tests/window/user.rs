@@ -66,34 +66,41 @@ impl User {
     }
 
     pub fn app_command(&self) -> Command {
-        #[cfg_attr(not(windows), expect(unused_mut))]
-        let mut command = self.app_command_with(&self.profile());
-        #[cfg(windows)]
-        command.env("PANECAM_TEST_WIDGET_LIST", self.stage.widget_list());
+        self.app_command_with(&self.profile())
+    }
+
+    pub fn app_command_with(&self, profile: &Path) -> Command {
+        let mut command = self.stage.desktop.command(env!("CARGO_BIN_EXE_panecam-app"));
+        self.isolated(command.arg("--profile").arg(profile));
         command
     }
 
-    /// For a further app, whose widgets are not looked at.
-    pub fn app_command_with(&self, profile: &Path) -> Command {
-        let mut command = self.stage.desktop.command(env!("CARGO_BIN_EXE_panecam-app"));
-        command.arg("--profile").arg(profile);
+    pub fn isolated<'a>(&self, app: &'a mut Command) -> &'a mut Command {
+        #[cfg(windows)]
+        app.env("PANECAM_TEST_WIDGET_LIST", self.stage.widget_list());
         // With the last, the hotkey reaches no camera outside this desktop.
-        command.envs(
-            ["XDG_STATE_HOME", "LOCALAPPDATA", "TMPDIR"].map(|name| (name, self.folder.path())),
-        );
-        // The hotkey also reaches runs that listen in the temporary folder.
-        command.env("TMPDIR", self.folder.path());
-        command
+        let folders = ["XDG_STATE_HOME", "LOCALAPPDATA", "APPDATA", "TMPDIR"];
+        app.envs(folders.map(|name| (name, self.folder.path())))
     }
 
     pub fn launch(&mut self) {
-        self.app = Some(Process::spawn(&mut self.app_command()));
+        self.launch_with(&self.profile());
+    }
+
+    pub fn launch_with(&mut self, profile: &Path) {
+        self.app = Some(Process::spawn(&mut self.app_command_with(profile)));
         self.stage.find_app();
     }
 
+    /// While the camera is read, it takes a second request.
     pub fn quit(&mut self) {
-        self.stage.close_app();
-        assert!(self.app.take().unwrap().wait().success());
+        let mut app = self.app.take().unwrap();
+        wait_until("the app ends", || {
+            self.stage.close_app();
+            std::thread::sleep(Duration::from_millis(200));
+            app.has_ended()
+        });
+        assert!(app.wait().success());
     }
 
     pub fn panecam(&self, arguments: &str) -> Command {
@@ -173,6 +180,32 @@ impl User {
     #[track_caller]
     pub fn press(&self, name: &str) {
         self.click(self.find(name).at(50, 50));
+    }
+
+    /// Picks an entry of a list.
+    #[track_caller]
+    pub fn choose(&self, list: &str, entry: &str) {
+        self.control(list);
+        self.press(entry);
+    }
+
+    /// Replaces the text in a field. It is of small letters.
+    #[track_caller]
+    pub fn fill_in(&self, field: &str, text: &str) {
+        self.control(field);
+        self.stage.keys("ctrl+a");
+        text.chars().for_each(|letter| self.stage.keys(&letter.to_string()));
+        self.stage.keys("Return");
+    }
+
+    /// Clicks the control of a row, whose label has the same name.
+    #[track_caller]
+    fn control(&self, name: &str) {
+        self.find(name);
+        let control = self.look_for(name, |widgets| {
+            widgets.iter().filter(|it| it.is_called(name)).max_by_key(|it| it.corner.0).cloned()
+        });
+        self.click(control.at(50, 50));
     }
 
     /// Presses a banner's button, and waits until the banner has gone and no longer shifts the rest.

@@ -79,7 +79,7 @@ fn the_desktop_s_keys_cover_the_picture_also_after_its_portal_has_restarted() {
     for state in ["Covered", "Live"] {
         wait_until("the keys are bound", || portal.shortcuts().is_some());
         let (app, shortcuts) = portal.shortcuts().unwrap();
-        assert_eq!((&*app, shortcuts.len()), ("org.panecam.Panecam", 5));
+        assert_eq!((&*app, shortcuts.len()), ("org.panecam.Panecam", 6));
         assert_eq!(shortcuts[0], ("hotkey".into(), "CTRL+SHIFT+F8".into()));
         portal.press("hotkey");
         user.wait_for_state(state);

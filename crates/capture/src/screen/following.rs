@@ -69,6 +69,9 @@ impl Follower {
                 .advise(NextStep::ListSources)
         };
         let window = desktop.window(id)?.ok_or_else(|| missing(""))?;
+        if window.is_panecams() {
+            return Err(Error::invalid("that window is panecam's own; choose another"));
+        }
         // Ids are given out again, so a saved one may now be another program's.
         if let Some(app) = &options.window_app
             && !matching::is_of_app(&window, app)

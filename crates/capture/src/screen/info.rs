@@ -1,6 +1,6 @@
 //! Descriptions of what can be captured.
 
-use panecam_base::{WindowId, printable};
+use panecam_base::{APP_ID, WindowId, printable};
 use panecam_pixel::Size;
 
 pub struct Listing {
@@ -26,6 +26,11 @@ pub struct WindowInfo {
 }
 
 impl WindowInfo {
+    /// Whether it is one of the app's. Those show what is hidden from viewers, or the camera itself.
+    pub(super) fn is_panecams(&self) -> bool {
+        [APP_ID, "panecam-app"].iter().any(|name| name.eq_ignore_ascii_case(&self.app))
+    }
+
     /// A main window, of which only its names are known.
     pub fn named(id: WindowId, title: &str, app: &str) -> Self {
         Self {

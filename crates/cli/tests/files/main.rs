@@ -7,6 +7,7 @@ mod keeping;
 mod limits;
 mod outputs;
 mod pictures;
+mod placeholder;
 mod profiles;
 mod support;
 mod values;

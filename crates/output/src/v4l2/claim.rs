@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use panecam_pixel::Card;
 use rustix::fs::FlockOperation;
 use rustix::io::Errno;
 
@@ -66,11 +67,17 @@ fn is_abandoned(device: &Device, driver: &Driver, options: &SinkOptions) -> Resu
     for _ in 0..2 {
         last = reader.next_frame(Duration::ZERO)?.or(last);
     }
-    let mut card = vec![0; reader.layout.byte_len()];
     let pixels = driver.format(abi::TYPE_CAPTURE).map_err(|error| device.failure("read", error))?;
-    super::draw_card(reader.layout, &format::as_tagged(options, &pixels), &mut card)?;
+    let draw = |card| {
+        let mut sample = vec![0; reader.layout.byte_len()];
+        super::draw_card(&card, reader.layout, &format::as_tagged(options, &pixels), &mut sample)?;
+        Ok(sample)
+    };
+    // The last run may have been another user's.
+    let cards: Vec<_> = Card::no_signal_in_every_language().map(draw).collect::<Result<_>>()?;
     // After a crash of ours, the module keeps sending its marked copy.
-    let is_card = |frame: Vec<u8>| frame.get(MARK_LEN..) == card.get(MARK_LEN..);
+    let is_card =
+        |frame: Vec<u8>| cards.iter().any(|card| frame.get(MARK_LEN..) == card.get(MARK_LEN..));
     if driver.keeps_format() {
         return Ok(reader.next_frame(QUIET_TIME)?.is_none_or(is_card));
     }

@@ -91,8 +91,7 @@ impl Drop for V4l2Camera {
 
 /// What a device is left with. It is drawn on the CPU, so that it works after any failure and gives
 /// the same bytes every time, by which the next run knows that the device is free.
-fn draw_card(layout: Layout, options: &SinkOptions, sample: &mut [u8]) -> Result<()> {
-    let card = Card::no_signal();
+fn draw_card(card: &Card, layout: Layout, options: &SinkOptions, sample: &mut [u8]) -> Result<()> {
     let coding = Picture { matrix: options.matrix, range: options.range, ..Picture::default() };
     Plan::new(card.frame().size(), &Card::picture(&coding), layout)
         .and_then(|plan| CpuConverter::default().convert(&plan, card.frame(), sample))

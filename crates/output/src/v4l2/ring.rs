@@ -6,7 +6,7 @@
 use std::os::fd::AsFd;
 
 use panecam_gpu::Pages;
-use panecam_pixel::Layout;
+use panecam_pixel::{Card, Layout};
 use rustix::io::Errno;
 
 use super::device::Device;
@@ -160,7 +160,7 @@ fn places(driver: &Driver, layout: &Layout) -> Result<Vec<Place>, Errno> {
 fn fill_with_card(samples: &mut [Sample], options: &SinkOptions) -> Result<()> {
     let Some((first, others)) = samples.split_first_mut() else { return Ok(()) };
     let layout = *first.layout();
-    super::draw_card(layout, options, first.overwrite())?;
+    super::draw_card(&Card::no_signal(), layout, options, first.overwrite())?;
     others.iter_mut().for_each(|other| other.overwrite().copy_from_slice(first.pages().bytes()));
     Ok(())
 }

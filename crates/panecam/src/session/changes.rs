@@ -105,9 +105,8 @@ impl Session {
     ) -> Result<Opened> {
         FileUse::check_existing(new)?;
         let mut opened = Opened::default();
-        if new.placeholder != old.placeholder {
-            let image = new.placeholder.as_deref().map(sources::read_placeholder).transpose()?;
-            opened.placeholder = Some(image);
+        if Part::Placeholder.differs(old, new) {
+            opened.placeholder = Some(sources::make_placeholder(new)?);
         }
         let old_views = old.for_each_view();
         for (view, alone) in new.for_each_view().iter().enumerate() {

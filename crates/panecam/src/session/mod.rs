@@ -70,8 +70,7 @@ impl Session {
     pub fn start(settings: &Settings) -> Result<Self> {
         settings.validate()?;
         FileUse::check(settings, [])?;
-        let placeholder =
-            settings.placeholder.as_deref().map(sources::read_placeholder).transpose()?;
+        let placeholder = sources::make_placeholder(settings)?;
         let stop = Stop::default();
         let open = |(view, alone): (usize, &Settings)| {
             let capture = sources::open(alone, &stop).and_then(|it| check_crop(alone, it));

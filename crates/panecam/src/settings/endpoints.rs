@@ -74,8 +74,7 @@ pub enum Output {
     /// A Media Foundation camera, on Windows 11. It exists while the session runs, under any name,
     /// once panecam has been installed for all users.
     MediaFoundation,
-    /// A v4l2loopback device, on Linux. With `None`, the one with the camera's name is preferred
-    /// to any other that is free.
+    /// A v4l2loopback device, on Linux. With `None`, it is the one with the camera's name.
     V4l2(Option<PathBuf>),
     /// A file of raw samples.
     Raw(PathBuf),

@@ -83,6 +83,8 @@ pub struct Settings {
     pub engine: Engine,
     /// An image to show in place of the "No signal" card.
     pub placeholder: Option<PathBuf>,
+    /// Up to 200 characters in place of "No signal", or at the foot of that image. It may be empty.
+    pub placeholder_text: String,
     /// Start in [`Mode::Covered`]. Changing it later does nothing.
     pub covered: bool,
     /// Send the placeholder in place of a window, a monitor or a face while the screen is locked.
@@ -112,6 +114,9 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// How many characters [`Settings::placeholder_text`] can have.
+    pub const MAX_PLACEHOLDER_TEXT: usize = 200;
+
     /// Shows the source on a 1080p camera called `panecam`, at 30 frames a second.
     pub fn new(source: Source) -> Self {
         Self {
@@ -148,6 +153,7 @@ impl Settings {
             range: Range::default(),
             engine: Engine::default(),
             placeholder: None,
+            placeholder_text: String::new(),
             covered: false,
             cover_on_lock: true,
             outputs: vec![Output::Camera],
@@ -224,7 +230,8 @@ impl Settings {
     }
 
     /// Refuses what can be seen to be wrong before anything is opened.
-    pub(crate) fn validate(&self) -> Result<()> {
+    /// Refuses what a session would, as far as that is known without opening anything.
+    pub fn validate(&self) -> Result<()> {
         self.check_views()?;
         for (index, alone) in self.for_each_view().iter().enumerate() {
             alone.check_source().map_err(|error| self.about_view(index, error))?;
@@ -265,6 +272,11 @@ impl Settings {
         }
         if let OutputSize::Fixed(size) = self.size {
             size.internal().check_as_output().map_err(Error::plan)?;
+        }
+        if self.placeholder_text.chars().count() > Self::MAX_PLACEHOLDER_TEXT {
+            let most = Self::MAX_PLACEHOLDER_TEXT;
+            let message = format!("the placeholder's words are over {most} characters; use fewer");
+            return Err(Error::invalid(message));
         }
         self.zoom.check()?;
         self.check_face()?;

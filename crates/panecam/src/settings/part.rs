@@ -12,7 +12,7 @@ pub enum Part {
     Picture,
     /// The pointer and the background colour, for which some sources have to be opened again.
     Capture,
-    /// The image that is shown in place of the source.
+    /// The image and the words that are shown in place of the source.
     Placeholder,
     /// The frame rate.
     Rate,

@@ -231,6 +231,12 @@ declare::table! {
             flag: Flag::value("placeholder", "FILE", Group::Picture,
                 "An image to show in place of \"No signal\", and while covered"),
         }
+        placeholder_text {
+            part: Placeholder,
+            key: Some("placeholder_text"),
+            flag: Flag::value("placeholder-text", "TEXT", Group::Picture,
+                "Words to show in place of \"No signal\", or at the foot of that image"),
+        }
         covered {
             part: Picture,
             key: Some("covered"),

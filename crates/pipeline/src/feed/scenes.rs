@@ -59,9 +59,11 @@ impl Feed {
         self.answer(state, Some(frame))
     }
 
-    /// For previews, which must not take frames from outputs that are not live.
-    pub(crate) fn scene_now(&self, deadline: Instant) -> Result<Answer> {
-        self.answer(self.await_current_shot(deadline, Purpose::Glance), None)
+    /// For previews, which must not take frames from outputs that are not live. One that viewers
+    /// get has the size of an `output`.
+    pub(crate) fn scene_now(&self, deadline: Instant, output: Option<Size>) -> Result<Answer> {
+        let purpose = output.map_or(Purpose::Glance, Purpose::Output);
+        self.answer(self.await_current_shot(deadline, purpose), None)
     }
 
     /// All of the source, with nothing hidden, whatever the outputs show. It comes with the view

@@ -78,6 +78,7 @@ pub(super) fn listed(windows: Vec<Window>) -> Vec<WindowInfo> {
     windows
         .map(describe)
         .filter(|window| !window.title.is_empty() || role_of(window).is_some())
+        .filter(|window| !window.is_panecams())
         .collect()
 }
 

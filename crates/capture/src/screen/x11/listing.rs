@@ -68,7 +68,8 @@ impl X11Desktop {
     /// `None` for a candidate that is a wallpaper, a panel, a menu or a frame, or that has gone.
     pub(super) fn describe_if_listed(&self, window: Window) -> XResult<Option<WindowInfo>> {
         let description = unless_gone(self.examine(window))?;
-        let Some(description) = description.filter(|it| it.is_for_users) else { return Ok(None) };
+        let description = description.filter(|it| it.is_for_users && !it.info.is_panecams());
+        let Some(description) = description else { return Ok(None) };
         let is_frame = description.is_override_redirect
             && unless_gone(self.client_within(window))? != Some(window);
         Ok((!is_frame).then_some(description.info))
