@@ -11,6 +11,15 @@ pub fn run() -> Result {
     setup::packages(&format!("{} shellcheck", setup::BUILD_PACKAGES))?;
     setup::rust_target(WINDOWS_TARGET)?;
     setup::rust_target(test::ARM_TARGET)?;
+    // Side by side, since much of clippy's work is a chain of crates that leaves a core idle.
+    std::thread::scope(|scope| {
+        let scripts = scope.spawn(|| check_scripts().map_err(|error| error.to_string()));
+        check_rust()?;
+        Ok(scripts.join().expect("checks fail without panicking")?)
+    })
+}
+
+fn check_rust() -> Result {
     cargo("fmt --all --check").run()?;
     let clippy = |what: &str| cargo(&format!("clippy --locked {what} -- --deny warnings")).run();
     // `--all-targets` leaves out the tests that do not run by default.
@@ -19,11 +28,16 @@ pub fn run() -> Result {
     clippy(&format!("{everything} --target {WINDOWS_TARGET}"))?;
     for combination in features::combinations()? {
         let options = format!("--package panecam --no-default-features --features={combination}");
-        clippy(&options)?;
+        // PipeWire's build dependencies change the features of wgpu's. With them in every build,
+        // wgpu is checked less often. The library's own features stay as they are.
+        let shared = if combination.contains("vulkan") { "--package panecam-pipewire" } else { "" };
+        clippy(&format!("{options} {shared}"))?;
         clippy(&format!("{options} --target {WINDOWS_TARGET}"))?;
     }
-    clippy(&format!("--package panecam-pixel --target {}", test::ARM_TARGET))?;
+    clippy(&format!("--package panecam-pixel --target {}", test::ARM_TARGET))
+}
 
+fn check_scripts() -> Result {
     let scripts = command(
         "git",
         "grep --files-with-matches --untracked --extended-regexp ^#(!.*bash|.shellcheck.shell)",
