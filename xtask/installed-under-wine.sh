@@ -1,5 +1,5 @@
 #!/bin/bash
-# installed-under-wine.sh FOLDER C_PROGRAM: inside `rigs/windows`, tests the C library and the wheel.
+# installed-under-wine.sh FOLDER C_PROGRAM WHEEL: inside `rigs/windows`, tests the C library and the wheel.
 set -euo pipefail
 cd "$1"
 
@@ -11,5 +11,5 @@ python() { echo | WINEDLLOVERRIDES=ucrtbase=n,b winrun "$WINDOWS_PYTHON" "$@" 2>
 # NumPy is among the system's packages.
 python -m venv --system-site-packages --without-pip environment
 python3 -m pip install --quiet --disable-pip-version-check --no-index --only-binary=:all: \
-    --platform win_amd64 --python-version 3.11 --target environment/Lib/site-packages panecam-*.whl
+    --platform win_amd64 --python-version 3.11 --target environment/Lib/site-packages "$3"
 WINDOWS_PYTHON=environment/Scripts/python.exe python test_camera.py

@@ -13,6 +13,7 @@ mod lint;
 mod packages;
 mod pipewire;
 mod python;
+mod release;
 mod setup;
 mod shell;
 mod skips;
@@ -37,6 +38,7 @@ Usage: cargo xtask COMMAND
   bench [--json]    Measure panecam against its peers; --help shows how to choose cases
   pack-bench FOLDER Pack the Windows benchmark with Wine and DXVK, for a Linux machine with a GPU
   dist [KIND]...    Build the packages, or those of some kinds, into target/dist
+  release [TAG]     Build every package into an empty target/dist, and test those files
   lint              Check formatting and lints, for Linux and Windows
 
 Each command first installs what it needs, and says so.";
@@ -53,6 +55,8 @@ fn main() -> ExitCode {
         ["bench", ref options @ ..] => bench::run(options),
         ["pack-bench", folder] => bench::pack(folder),
         ["dist", ref kinds @ ..] => dist::run(kinds),
+        ["release"] => release::run(None),
+        ["release", tag] => release::run(Some(tag)),
         ["lint"] => lint::run(),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");

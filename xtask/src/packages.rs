@@ -1,36 +1,50 @@
-//! The test stage that packs the debug programs as `dist` does, and installs them under Wine.
+//! Installs the MSI and the zip under Wine, and has each do the main job.
 
 use std::fs;
 use std::path::Path;
 
-use crate::dist::windows::{Certificate, Files, VERSION};
-use crate::shell::{Run, command, target_folder};
+use crate::dist::tree::{Profile, Tree, find};
+use crate::dist::windows::{self, Certificate, Files};
+use crate::shell::{Run, command};
 use crate::wine::{self, TARGET_64};
-use crate::{Result, app, setup};
+use crate::{Result, installs, setup};
 
 const OLD_VERSION: &str = "0.0.1";
 
+/// With the debug programs, which it also signs.
 pub fn test() -> Result {
-    let dlls = wine::build_dlls()?;
-    app::build_for_wine()?;
-    let folder = target_folder().join("windows-test-packages");
-    let _ = fs::remove_dir_all(&folder);
-    fs::create_dir_all(&folder)?;
-
-    let files = Files::gather("debug", &dlls, Some(throwaway_certificate(&folder)?))?;
-    let (old, new) = (files.msi(&folder, OLD_VERSION)?, files.msi(&folder, VERSION)?);
-    let unpacked = folder.join("unpacked");
-    command("unzip", "-q").arg(files.zip(&folder)?).arg("-d").arg(&unpacked).run()?;
-    for signed in [&new, &unpacked.join("panecam.exe"), &unpacked.join("panecam_camera32.dll")] {
+    let folder = Tree::staging("windows-packages")?.0;
+    windows::build(&folder, Profile::Debug, Some(throwaway_certificate(&folder)?))?;
+    let home = unpack(&folder)?;
+    let unpacked = home.inside("unpacked").0;
+    let msi = find(&folder, ".msi")?;
+    for signed in [msi, unpacked.join("panecam.exe"), unpacked.join("panecam_camera32.dll")] {
         command("osslsigncode", "verify -CAfile public.pem -in")
             .arg(signed)
             .current_dir(&folder)
             .run()?;
     }
+    run_tests(&folder, &home)
+}
+
+/// With the packages that are in this folder.
+pub fn test_built(packages: &Path) -> Result {
+    run_tests(packages, &unpack(packages)?)
+}
+
+fn unpack(packages: &Path) -> Result<Tree> {
+    let home = installs::home("windows-programs")?;
+    let zip = find(packages, "-windows-x64.zip")?;
+    command("unzip", "-q").arg(zip).arg("-d").arg(home.inside("unpacked").0).run()?;
+    Ok(home)
+}
+
+fn run_tests(packages: &Path, home: &Tree) -> Result {
+    let files = Files { folder: home.inside("unpacked").0, certificate: None };
     wine::cargo_test(TARGET_64, "--test packages")
-        .env("PANECAM_TEST_OLD_MSI", old)
-        .env("PANECAM_TEST_MSI", new)
-        .env("PANECAM_TEST_UNPACKED_ZIP", unpacked)
+        .env("PANECAM_TEST_OLD_MSI", files.msi(&home.0, OLD_VERSION)?)
+        .env("PANECAM_TEST_MSI", find(packages, ".msi")?)
+        .env("PANECAM_TEST_UNPACKED_ZIP", files.folder)
         .run()
 }
 

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::shell::{Run, cargo, rig};
-use crate::{Result, app, pipewire, setup, skips, v4l2, wayland, windows, wine};
+use crate::{Result, app, pipewire, release, setup, skips, v4l2, wayland, windows, wine};
 
 pub const ARM_TARGET: &str = "aarch64-unknown-linux-gnu";
 
@@ -41,6 +41,8 @@ const SLOW_STAGES: &[Stage] = &[
     ("DMA-BUF under qemu", wayland::all_dma_buf_tests),
     ("KWin under qemu", wayland::kwin),
     ("sway and XWayland", wayland::sway),
+    ("release packages on Linux", release::on_linux),
+    ("release packages under Wine", release::under_wine),
 ];
 
 fn heavy_stages() -> Vec<Stage> {
@@ -109,7 +111,11 @@ fn set_up_rigs() {
 
 fn prepare_native() -> Result {
     if cfg!(target_os = "linux") {
-        setup::packages(&format!("{} {} ffmpeg", setup::BUILD_PACKAGES, setup::VULKAN_PACKAGES))?;
+        setup::packages(&format!(
+            "{} {} ffmpeg fontconfig fonts-dejavu-core",
+            setup::BUILD_PACKAGES,
+            setup::VULKAN_PACKAGES
+        ))?;
         setup::desktop()?;
     }
     if cfg!(windows) {

@@ -1,22 +1,32 @@
-//! Installs the MSI and the zip that `cargo xtask test --all` has packed, and reads the camera.
+//! Installs the MSI and the zip that xtask has packed, debug or release, and reads the camera.
 #![cfg(windows)]
 #![allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
+use std::time::Instant;
 use std::{env, fs};
 
 use panecam_registration::{Place, Scope, View, media_source};
-use panecam_testkit::{Desktop, Process, Reader, Report, Shot, is_wine, wait_until};
-use windows::Win32::Foundation::{LPARAM, WPARAM};
+use panecam_testkit::{
+    Desktop, Process, Reader, Report, Rgb, Shot, Window, WindowSpec, is_wine, wait_until,
+};
+use windows::Win32::Foundation::{HWND, LPARAM, WPARAM};
 use windows::Win32::Storage::FileSystem::{GetFileVersionInfoW, VS_FIXEDFILEINFO, VerQueryValueW};
+use windows::Win32::UI::Input::KeyboardAndMouse::{
+    KEYBD_EVENT_FLAGS, KEYEVENTF_KEYUP, MAPVK_VK_TO_VSC, MapVirtualKeyW, VK_CONTROL, VK_RETURN,
+    keybd_event,
+};
 use windows::Win32::UI::WindowsAndMessaging::{
-    BM_CLICK, FindWindowExW, IsWindowVisible, PostMessageW,
+    BM_CLICK, FindWindowExW, GetForegroundWindow, GetWindowTextLengthW, GetWindowThreadProcessId,
+    IsWindowVisible, PostMessageW, SetForegroundWindow,
 };
 use windows::core::{HSTRING, w};
 
 const SIZE: (usize, usize) = (640, 360);
+const COLORS: [Rgb; 4] = [[200, 30, 30], [30, 200, 30], [60, 60, 160], [230, 230, 230]];
+const PROFILE: &str = "window = 'Slides'\nsize = '640x360'\n[app]\nsuggest_setup = false\n";
 
 fn path_in(variable: &str) -> PathBuf {
     env::var_os(variable).unwrap_or_else(|| panic!("{variable} is not set; use xtask")).into()
@@ -88,6 +98,68 @@ fn ffmpeg(desktop: &Desktop, bits: u32) -> Reader {
 fn expect_moving_pattern(reader: &Reader) {
     let first = reader.until("the pattern", |shot| !shot.is_placeholder()).pattern_number();
     reader.until("a later frame", |shot| !shot.is_placeholder() && shot.pattern_number() > first);
+}
+
+/// Clear of the app, since Wine cannot capture what is covered.
+fn open_slides(desktop: &Desktop) -> Window {
+    let window = Window::open(desktop, WindowSpec::new("Slides", COLORS));
+    window.move_to(2100, 100);
+    window
+}
+
+#[track_caller]
+fn expect_window_from(desktop: &Desktop, panecam: &Path) {
+    let _window = open_slides(desktop);
+    let arguments = ["run", "--window", "Slides", "--size", "640x360"];
+    let _producer = Process::spawn(desktop.command(panecam).args(arguments));
+    for bits in [64, 32] {
+        ffmpeg(desktop, bits).until("the window", |shot| shot.shows(COLORS));
+    }
+}
+
+/// Its toolkit's other windows have no title, or are hidden.
+fn main_window(app: &Process) -> Option<HWND> {
+    let next = |after| unsafe { FindWindowExW(None, after, None, None) }.ok();
+    std::iter::successors(next(None), |&last| next(Some(last))).find(|&window| unsafe {
+        let mut owner = 0;
+        GetWindowThreadProcessId(window, Some(&mut owner));
+        owner == app.0.id() && IsWindowVisible(window).as_bool() && GetWindowTextLengthW(window) > 0
+    })
+}
+
+/// By its shortcut, since a release build does not list its widgets for tests.
+fn press_start(app: &Process) {
+    wait_until("the app has the focus", || {
+        main_window(app).is_some_and(|window| unsafe {
+            let _ = SetForegroundWindow(window);
+            GetForegroundWindow() == window
+        })
+    });
+    let (down, up) = (KEYBD_EVENT_FLAGS(0), KEYEVENTF_KEYUP);
+    for (key, flags) in [(VK_CONTROL, down), (VK_RETURN, down), (VK_RETURN, up), (VK_CONTROL, up)] {
+        unsafe {
+            keybd_event(key.0 as u8, MapVirtualKeyW(key.0.into(), MAPVK_VK_TO_VSC) as u8, flags, 0)
+        };
+    }
+}
+
+#[track_caller]
+fn expect_window_from_app(desktop: &Desktop, app: &Path) {
+    let (_window, folder) = (open_slides(desktop), tempfile::tempdir().unwrap());
+    let profile = folder.path().join("profile.toml");
+    fs::write(&profile, PROFILE).unwrap();
+    let mut app = desktop.command(app);
+    let app = Process::spawn(app.arg("--profile").arg(profile).env("LOCALAPPDATA", folder.path()));
+    let reader = ffmpeg(desktop, 64);
+    reader.until("the placeholder", Shot::is_placeholder);
+    // Start does nothing until the app has found the window.
+    wait_until("the camera shows the window", || {
+        press_start(&app);
+        let pressed = Instant::now();
+        std::iter::repeat_with(|| reader.next())
+            .take_while(|_| pressed.elapsed().as_secs() < 10)
+            .any(|shot| shot.shows(COLORS))
+    });
 }
 
 fn files_in(folder: &Path) -> BTreeSet<PathBuf> {
@@ -204,6 +276,8 @@ fn the_msi_installs_serves_ffmpeg_and_uninstalls_without_a_trace() {
     let producer = installation.feed(&desktop);
     [64, 32].into_iter().for_each(|bits| expect_moving_pattern(&ffmpeg(&desktop, bits)));
     drop(producer);
+    expect_window_from(&desktop, &home.join("panecam.exe"));
+    expect_window_from_app(&desktop, &home.join("panecam-app.exe"));
     // The installed command finds its DLLs, and takes the MSI's cameras for sound.
     let report = Report::of(desktop.command(home.join("panecam.exe")).args(["doctor", "--json"]));
     report.expect("camera.dshow.64-bit", "ok", &[env!("CARGO_PKG_VERSION")]);
@@ -254,13 +328,27 @@ fn the_zip_installs_for_one_user_and_changes_nothing_for_the_machine() {
         command
     };
     assert!(panecam("install").output().unwrap().status.success());
-    // Wine shows apps only the cameras of all users, so these files give pixels in the MSI's test.
+    // Wine shows apps only the cameras of all users, so the next test is the one that reads pixels.
     let report = Report::of(&mut panecam("doctor --json"));
     report.expect("camera.dshow.32-bit", "ok", &[]);
     report.expect("camera.dshow.64-bit", "ok", &["installed for you", "loads"]);
     assert_eq!(traces(), before);
     assert!(panecam("uninstall").output().unwrap().status.success());
     assert_eq!(files_in(local.path()), [].into());
+}
+
+#[test]
+fn the_zip_installs_for_all_users_and_shows_a_window() {
+    let (desktop, installation, before) = (Desktop::start(), Installation::expected(), traces());
+    let panecam = path_in("PANECAM_TEST_UNPACKED_ZIP").join("panecam.exe");
+    let for_all_users = |verb| {
+        let output = desktop.command(&panecam).args([verb, "--system"]).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    };
+    for_all_users("install");
+    expect_window_from(&desktop, &panecam);
+    for_all_users("uninstall");
+    assert_eq!((files_in(&installation.home), traces()), ([].into(), before));
 }
 
 #[test]

@@ -7,13 +7,13 @@ use super::tree::{Profile, Tree, VERSION};
 use crate::Result;
 use crate::shell::{Run, command};
 
-/// With a pkg-config file that finds the prefix from its own place.
+/// With a pkg-config file that finds all from its own place, which the RPM changes.
 pub fn add_header(prefix: &Tree, library: &str) -> Result {
     prefix.copy("crates/c/include/panecam.h", "include/panecam.h")?;
     let description = format!(
         "prefix=${{pcfiledir}}/../..\n\
          includedir=${{prefix}}/include\n\
-         libdir=${{prefix}}/lib\n\n\
+         libdir=${{pcfiledir}}/..\n\n\
          Name: panecam\n\
          Description: A virtual camera that shows the frames that you send it\n\
          Version: {VERSION}\n\

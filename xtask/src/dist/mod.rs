@@ -1,6 +1,7 @@
 //! `cargo xtask dist`: the packages that users install, built into `target/dist`.
 
 pub mod c_library;
+mod checksums;
 mod cross;
 pub mod linux;
 mod notices;
@@ -8,7 +9,7 @@ pub mod tree;
 pub mod wheels;
 pub mod windows;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Result;
 use crate::shell::target_folder;
@@ -20,8 +21,12 @@ const KINDS: &[Kind] = &[
     ("linux", linux::release),
     ("wheels", wheels::release),
     ("windows-c", c_library::release_for_windows),
-    ("windows", windows::build),
+    ("windows", windows::release),
 ];
+
+pub fn folder() -> PathBuf {
+    target_folder().join("dist")
+}
 
 /// Builds the kinds that are named, or all of them.
 pub fn run(wanted: &[&str]) -> Result {
@@ -29,8 +34,9 @@ pub fn run(wanted: &[&str]) -> Result {
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(name)) {
         return Err(format!("no packages are called {unknown}; choose from {names:?}").into());
     }
-    let folder = target_folder().join("dist");
+    let folder = folder();
     std::fs::create_dir_all(&folder)?;
     let mut chosen = KINDS.iter().filter(|kind| wanted.is_empty() || wanted.contains(&kind.0));
-    chosen.try_for_each(|(_, build)| build(&folder))
+    chosen.try_for_each(|(_, build)| build(&folder))?;
+    checksums::write(&folder)
 }

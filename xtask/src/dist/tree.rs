@@ -27,6 +27,11 @@ impl Profile {
         cargo(&format!("{subcommand} --locked {} {rest}", self.flag()))
     }
 
+    /// For gzip and zip. Debug programs are large, and their packages are thrown away.
+    pub fn compression_flag(self) -> &'static str {
+        if self == Self::Release { "-9" } else { "-1" }
+    }
+
     /// Where cargo puts what it builds. An empty target is this machine.
     pub fn folder(self, target: &str) -> PathBuf {
         target_folder().join(target).join(if self == Self::Release { "release" } else { "debug" })
@@ -79,6 +84,13 @@ impl Tree {
         ["LICENSE-MIT", "LICENSE-APACHE"].into_iter().try_for_each(|name| self.copy(name, name))?;
         self.write("THIRD-PARTY-NOTICES.txt", &notices::collect(crates, target)?)
     }
+}
+
+pub fn names_in(folder: &Path) -> Result<Vec<String>> {
+    let names = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().display().to_string()));
+    let mut names = names.collect::<Result<Vec<_>>>()?;
+    names.sort();
+    Ok(names)
 }
 
 /// The one entry of a folder whose name ends so.

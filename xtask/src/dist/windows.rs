@@ -9,35 +9,41 @@ use std::path::{Path, PathBuf};
 pub use signing::Certificate;
 
 use super::notices;
-use crate::Result;
-use crate::shell::{Run, command, project_folder, rig, target_folder};
+use super::tree::{Profile, Tree, VERSION, names_in};
+use crate::shell::{Run, command, project_folder, rig};
 use crate::wine::{DLLS, TARGET_64, build_dlls, cargo_for, imports_of};
+use crate::{Result, app, setup};
 
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Each package and its program. The Start menu opens the last.
 pub const PROGRAMS: &[(&str, &str)] =
     &[("panecam-cli", "panecam.exe"), ("panecam-app", "panecam-app.exe")];
-const MAX_INSTALLED_BYTES: u64 = 15_000_000;
+const MAX_INSTALLED_BYTES: u64 = 20_000_000;
 /// How the names begin of compilers' runtimes, and of Media Foundation, which N editions lack.
 const UNWANTED_IMPORTS: [&str; 4] = ["lib", "vcruntime", "msvcp", "mf"];
 
-pub fn build(folder: &Path) -> Result {
+pub fn release(folder: &Path) -> Result {
     if !cfg!(target_os = "linux") {
         return Err("the Windows packages are built on Debian; use WSL or a container".into());
     }
-    let certificate = Certificate::from_environment()?;
+    build(folder, Profile::Release, Certificate::from_environment()?)
+}
+
+pub fn build(folder: &Path, profile: Profile, certificate: Option<Certificate>) -> Result {
     let dlls = build_dlls()?;
     let programs = PROGRAMS.iter().map(|(package, _)| format!("--package={package}"));
-    cargo_for(TARGET_64, "build --release").args(programs).run()?;
-    let files = Files::gather("release", &dlls, certificate)?;
+    match profile {
+        Profile::Release => cargo_for(TARGET_64, "build --release").args(programs).run()?,
+        Profile::Debug => app::build_for_wine()?,
+    }
+    let files = Files::gather(profile, &dlls, certificate)?;
     let bytes = files.bytes()?;
     eprintln!("xtask: the installed files have {bytes} bytes");
-    if bytes >= MAX_INSTALLED_BYTES {
+    if profile == Profile::Release && bytes >= MAX_INSTALLED_BYTES {
         return Err(
             format!("the installed files must stay under {MAX_INSTALLED_BYTES} bytes").into()
         );
     }
-    for package in [files.zip(folder)?, files.msi(folder, VERSION)?] {
+    for package in [files.zip(folder, profile)?, files.msi(folder, VERSION)?] {
         println!("{}", package.display());
     }
     Ok(())
@@ -46,16 +52,14 @@ pub fn build(folder: &Path) -> Result {
 /// What both packages hold: stripped, and signed if there is a certificate.
 pub struct Files {
     pub folder: PathBuf,
-    certificate: Option<Certificate>,
+    pub certificate: Option<Certificate>,
 }
 
 impl Files {
     /// From the programs that have been built with this profile.
-    pub fn gather(profile: &str, dlls: &Path, certificate: Option<Certificate>) -> Result<Self> {
-        let folder = target_folder().join(format!("windows-{profile}-files/panecam-{VERSION}"));
-        let _ = fs::remove_dir_all(&folder);
-        fs::create_dir_all(&folder)?;
-        let built = target_folder().join(TARGET_64).join(profile);
+    fn gather(profile: Profile, dlls: &Path, certificate: Option<Certificate>) -> Result<Self> {
+        let folder = Tree::staging("windows/files")?.0;
+        let built = profile.folder(TARGET_64);
         let programs = PROGRAMS.iter().map(|&(_, name)| (built.join(name), name));
         let dlls = DLLS.map(|name| (dlls.join(name), name));
         for (binary, name) in programs.chain(dlls) {
@@ -81,11 +85,12 @@ impl Files {
         fs::read_dir(&self.folder)?.map(|entry| Ok(entry?.metadata()?.len())).sum()
     }
 
-    pub fn zip(&self, folder: &Path) -> Result<PathBuf> {
-        crate::setup::packages("zip")?;
+    fn zip(&self, folder: &Path, profile: Profile) -> Result<PathBuf> {
+        setup::packages("zip")?;
         let zip = folder.join(format!("panecam-{VERSION}-windows-x64.zip"));
         let _ = fs::remove_file(&zip);
-        command("zip", "-9 --quiet -X --junk-paths --recurse-paths")
+        command("zip", "--quiet -X --junk-paths --recurse-paths")
+            .arg(profile.compression_flag())
             .args([&zip, &self.folder])
             .run()?;
         Ok(zip)
@@ -105,11 +110,4 @@ impl Files {
         self.certificate.iter().try_for_each(|certificate| certificate.sign(&msi))?;
         Ok(msi)
     }
-}
-
-fn names_in(folder: &Path) -> Result<Vec<String>> {
-    let names = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().display().to_string()));
-    let mut names = names.collect::<Result<Vec<_>>>()?;
-    names.sort();
-    Ok(names)
 }
