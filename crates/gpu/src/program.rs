@@ -1,9 +1,9 @@
 //! Turns a plan into the passes that either runner dispatches.
 
 use bytemuck::{Pod, Zeroable};
-use panecam_pixel::{Error, Format, Frame, Layout, Plan, Rect, Setup, Size, Taps, YuvWeights};
+use panecam_pixel::{Axis, Error, Format, Frame, Layout, Plan, Rect, Size, YuvWeights};
 
-use crate::tap_table::{self, Entry, ROWS_PER_THREAD};
+use crate::tap_table::{self, ENTRY_BYTES, Line, Part, ROWS_PER_THREAD};
 
 const WORKGROUP: Size = Size::new(64, 2);
 /// One to scale each axis, one for the overlay, and one to pack.
@@ -11,6 +11,7 @@ const MAX_PASSES: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kernel {
+    FillTaps,
     ScaleTexture,
     ScaleWords,
     ScaleSecondAxis,
@@ -20,10 +21,11 @@ pub(crate) enum Kernel {
 }
 
 impl Kernel {
-    pub(crate) const COUNT: usize = 6;
+    pub(crate) const COUNT: usize = 7;
 
     pub(crate) fn entry_point(self) -> &'static str {
         match self {
+            Self::FillTaps => "fill_taps",
             Self::ScaleTexture => "scale_texture",
             Self::ScaleWords => "scale_words",
             Self::ScaleSecondAxis => "scale_second_axis",
@@ -82,6 +84,7 @@ pub(crate) struct Constants {
     first_thread: [u32; 2],
     overlay_corner: [u32; 2],
     overlay_size: [u32; 2],
+    line: Line,
 }
 
 pub(crate) struct Pass {
@@ -106,9 +109,8 @@ impl Pass {
 pub(crate) struct Program {
     input: Input,
     pub passes: Vec<Pass>,
-    table: Vec<Entry>,
-    /// Each axis's in turn, on their way into the table.
-    taps: Taps,
+    table_entries: u32,
+    is_table_filled: bool,
 }
 
 /// What a runner makes for a set-up. It serves every motion of that set-up.
@@ -116,8 +118,8 @@ pub(crate) struct Needs {
     pub kernels: Vec<Kernel>,
     /// The first contents of a buffer for each pass that there may be.
     pub constants: Vec<Constants>,
-    /// The first contents of the buffer of taps. Never empty, because a buffer cannot be.
-    pub table: Vec<Entry>,
+    /// The size of the buffer of taps. Never 0, because a buffer's cannot be.
+    pub table_bytes: usize,
     /// The sizes of the buffers that the passes before the last one write.
     pub between_bytes: Vec<usize>,
 }
@@ -159,16 +161,14 @@ impl Program {
         let mut program = Self {
             input,
             passes: Vec::with_capacity(MAX_PASSES),
-            table: Vec::new(),
-            taps: Taps::default(),
+            table_entries: 0,
+            is_table_filled: false,
         };
+        program.follow(plan);
         let needs = if plan.setup().moves {
-            program.reserve(plan.setup());
-            program.follow(plan);
             program.needs_of_any_motion(plan)
         } else {
-            program.follow(plan);
-            program.take_own_needs()
+            program.own_needs()
         };
         (program, needs)
     }
@@ -179,15 +179,14 @@ impl Program {
         let origin = if self.input == Input::Upload { [0, 0] } else { [source.x, source.y] };
         let mut stage = Stage { input: self.input, origin, size: source.size };
         self.passes.clear();
-        self.table.clear();
+        (self.table_entries, self.is_table_filled) = (0, false);
         if plan.scales() {
             // The order that keeps the picture between the axes smaller.
             let vertical_first =
                 source.size.width * target.height <= target.width * source.size.height;
             for vertical in [vertical_first, !vertical_first] {
                 let axis = if vertical { plan.vertical_axis() } else { plan.horizontal_axis() };
-                self.taps.refill(axis);
-                stage = self.add_scale(stage, vertical);
+                stage = self.add_scale(stage, axis, vertical);
             }
         }
         let mut placing = stage.placing(plan.target_area(), plan);
@@ -207,10 +206,11 @@ impl Program {
             let [first, end] = match pass.kernel {
                 Kernel::PackTexture | Kernel::PackWords => packing_threads(plan.layout(), area),
                 Kernel::LayOver => corners,
+                Kernel::FillTaps => unreachable!("it is no pass of its own"),
                 Kernel::ScaleTexture | Kernel::ScaleWords | Kernel::ScaleSecondAxis => {
                     let keeps_height = index == 0 && pass.constants.vertical == 0;
                     let rows = if keeps_height { source_rows } else { scaled_rows }.range();
-                    let step = ROWS_PER_THREAD as u32;
+                    let step = ROWS_PER_THREAD;
                     [[0, rows.start / step], [pass.constants.size[0], rows.end.div_ceil(step)]]
                 }
             };
@@ -218,34 +218,34 @@ impl Program {
         }
     }
 
-    /// What the buffer of taps must start with, after [`Self::follow`].
-    pub(crate) fn table_bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.table)
-    }
-
-    fn reserve(&mut self, setup: &Setup) {
-        let longest = |size: Size| size.width.max(size.height);
-        self.taps.reserve(longest(setup.clip.size), longest(setup.canvas));
-        self.table.reserve_exact(tap_table::most_entries(setup));
+    /// The dispatches of [`Kernel::FillTaps`] that are due before the passes, and then no longer.
+    /// Each has the index of the pass whose constants it takes, and its number of groups.
+    pub(crate) fn take_fillings(&mut self) -> [Option<(usize, u32)>; 2] {
+        let is_due = !std::mem::replace(&mut self.is_table_filled, true);
+        [0, 1].map(|index| {
+            let pass = self.passes.get(index).filter(|it| is_due && it.constants.tap_pairs > 0)?;
+            let Constants { size: [width, height], vertical, .. } = pass.constants;
+            let threads = if vertical == 0 { width } else { height.div_ceil(ROWS_PER_THREAD) };
+            Some((index, threads.div_ceil(WORKGROUP.width)))
+        })
     }
 
     fn needs_of_any_motion(&self, plan: &Plan) -> Needs {
         let setup = plan.setup();
         let mut constants: Vec<_> = self.passes.iter().map(|pass| pass.constants).collect();
         constants.resize(MAX_PASSES, Constants::default());
-        let mut table = vec![[0; 4]; tap_table::most_entries(setup)];
-        table[..self.table.len()].copy_from_slice(&self.table);
         let (clip, canvas) = (setup.clip.size, setup.canvas);
         let after_one_axis = (clip.width * canvas.height).min(canvas.width * clip.height) as usize;
         let mut needs = Needs {
             kernels: vec![
+                Kernel::FillTaps,
                 self.input.scale_kernel(),
                 Kernel::ScaleSecondAxis,
                 Kernel::PackWords,
                 self.input.pack_kernel(),
             ],
             constants,
-            table,
+            table_bytes: tap_table::most_entries(setup) * ENTRY_BYTES,
             between_bytes: vec![after_one_axis * 4, canvas.pixels() * 4],
         };
         if setup.has_overlay {
@@ -255,33 +255,32 @@ impl Program {
         needs
     }
 
-    /// A plan that never moves has no more use for its taps once the GPU has them.
-    fn take_own_needs(&mut self) -> Needs {
-        self.taps = Taps::default();
-        let table = std::mem::take(&mut self.table);
+    fn own_needs(&self) -> Needs {
+        let filling = (self.table_entries > 0).then_some(Kernel::FillTaps);
         let scaling = &self.passes[..self.passes.len() - 1];
         Needs {
-            kernels: self.passes.iter().map(|pass| pass.kernel).collect(),
+            kernels: self.passes.iter().map(|pass| pass.kernel).chain(filling).collect(),
             constants: self.passes.iter().map(|pass| pass.constants).collect(),
-            table: if table.is_empty() { vec![[0; 4]] } else { table },
+            table_bytes: self.table_entries.max(1) as usize * ENTRY_BYTES,
             between_bytes: scaling.iter().map(|pass| pass.output_bytes).collect(),
         }
     }
 
-    fn add_scale(&mut self, stage: Stage, vertical: bool) -> Stage {
-        let outputs = self.taps.starts().len();
+    fn add_scale(&mut self, stage: Stage, axis: Axis, vertical: bool) -> Stage {
         let mut size = stage.size;
-        *(if vertical { &mut size.height } else { &mut size.width }) = outputs as u32;
-        let first_tap = self.table.len() as u32;
-        let add_taps = if vertical { tap_table::add_vertical } else { tap_table::add_horizontal };
+        *(if vertical { &mut size.height } else { &mut size.width }) = axis.target;
+        let (Part { line, pairs, entries }, first_tap) =
+            (Part::new(axis, vertical), self.table_entries);
+        self.table_entries += entries;
         let is_first = self.passes.is_empty();
         let pass = Pass {
             kernel: if is_first { stage.input.scale_kernel() } else { Kernel::ScaleSecondAxis },
             constants: Constants {
                 size: [size.width, size.height],
                 vertical: vertical.into(),
-                tap_pairs: add_taps(&mut self.table, &self.taps),
+                tap_pairs: pairs,
                 first_tap,
+                line,
                 ..stage.constants()
             },
             groups: [0; 2],
@@ -391,7 +390,10 @@ mod tests {
                 let fits = |it: &Pass| it.output_bytes <= needs.between_bytes[it.output.unwrap()];
                 assert!(scaling.iter().all(fits), "{case:?}");
                 assert!(program.passes.iter().all(|pass| needs.kernels.contains(&pass.kernel)));
-                assert!(program.table.len() <= needs.table.len(), "{case:?}");
+                assert!(
+                    program.table_entries as usize * ENTRY_BYTES <= needs.table_bytes,
+                    "{case:?}"
+                );
             }
         }
     }

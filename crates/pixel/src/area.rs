@@ -4,7 +4,7 @@ use crate::{Rect, Size};
 
 /// A position or a length, in steps of 1/256 pixel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Fixed(pub(crate) i32);
+pub struct Fixed(pub i32);
 
 impl Fixed {
     pub const STEPS_PER_PIXEL: u32 = 256;

@@ -30,30 +30,30 @@ fn triangle(distance: f64) -> f64 {
 /// One direction of a plan's scaling: which part of a line of source pixels fills a line of output.
 #[derive(Clone, Copy, Debug)]
 pub struct Axis {
-    pub(crate) filter: Filter,
+    pub filter: Filter,
     /// How many source pixels the filter may read.
-    pub(crate) source: u32,
+    pub source: u32,
     /// The part of them that is shown.
-    pub(crate) start: Fixed,
-    pub(crate) length: Fixed,
-    pub(crate) target: u32,
-    pub(crate) mirror: bool,
+    pub start: Fixed,
+    pub length: Fixed,
+    pub target: u32,
+    pub mirror: bool,
 }
 
 impl Axis {
     /// Whether every output pixel lies exactly on one source pixel.
-    pub(crate) fn is_one_to_one(&self) -> bool {
+    pub fn is_one_to_one(&self) -> bool {
         let pixel = Fixed::STEPS_PER_PIXEL as i32;
         self.start.0 % pixel == 0 && self.length.0 == self.target as i32 * pixel
     }
 
     /// Shrinking stretches the filter, so that every source pixel contributes.
-    fn widening(&self) -> f64 {
+    pub fn widening(&self) -> f64 {
         (self.length.pixels() / f64::from(self.target)).max(1.0)
     }
 
     /// How far the filter reaches from an output pixel's centre, in source pixels.
-    fn reach(&self) -> f64 {
+    pub fn reach(&self) -> f64 {
         match self.filter {
             Filter::Bicubic => 2.0 * self.widening(),
             Filter::Bilinear => self.widening(),
@@ -90,7 +90,7 @@ impl Axis {
     }
 
     /// Mirroring comes before scaling, so positions are worked out on the mirrored line.
-    fn mirrored_start(&self) -> Fixed {
+    pub fn mirrored_start(&self) -> Fixed {
         let source = (self.source * Fixed::STEPS_PER_PIXEL) as i32;
         if self.mirror { Fixed(source - self.start.0 - self.length.0) } else { self.start }
     }

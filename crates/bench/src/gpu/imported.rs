@@ -16,7 +16,7 @@ pub const CASES: [(u32, u32, Format, f64); 5] = [
     (2160, 2160, Format::Dib24, 1.25),
     (1080, 1080, Format::Nv12, 1.25),
     (2160, 2160, Format::Nv12, 1.25),
-    (2160, 1080, Format::Nv12, 2.0),
+    (2160, 1080, Format::Nv12, 1.4),
 ];
 const SUSTAINED_LAPS: usize = 64;
 

@@ -45,6 +45,7 @@ pub(super) fn bytecode(kernel: Kernel) -> Result<&'static [u8], Error> {
         Kernel::ScaleTexture => hlsl!("scale_texture"),
         Kernel::ScaleWords => hlsl!("scale_words"),
         Kernel::ScaleSecondAxis => hlsl!("scale_second_axis"),
+        Kernel::FillTaps => hlsl!("fill_taps"),
         Kernel::LayOver => hlsl!("lay_over"),
         Kernel::PackTexture => hlsl!("pack_texture"),
         Kernel::PackWords => hlsl!("pack_words"),

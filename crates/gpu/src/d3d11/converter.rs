@@ -6,7 +6,7 @@ use windows::Win32::Graphics::Direct3D11::ID3D11Buffer;
 use super::resources::Words;
 use super::staging::Staging;
 use super::surface::{Canvas, Surface};
-use crate::program::{Constants, Input, Program, overlay_bytes, part_to_upload};
+use crate::program::{Constants, Input, Kernel, Program, overlay_bytes, part_to_upload};
 use crate::{Error, Gpu, Route, Source, Target, Texture};
 
 /// A sample that has to be copied crosses the bus in bands, so that the CPU copies one while the
@@ -94,7 +94,7 @@ impl GpuConverter {
             Some(prepared) => prepared,
             None => Prepared::new(&self.gpu, plan, input_for(source))?,
         };
-        prepared.follow(&self.gpu, plan);
+        prepared.follow(plan);
         Ok((&self.gpu, self.prepared.insert(prepared)))
     }
 
@@ -110,6 +110,7 @@ impl GpuConverter {
             (plan.layout().whole_blocks(patch.area), overlay_bytes(plan, patch.overlay)?);
         let (gpu, prepared) = self.prepared_for(plan, source)?;
         prepared.limit_to(gpu, area);
+        prepared.fill_taps(gpu)?;
         prepared.overlay.iter().for_each(|words| gpu.write_words(words, overlay));
         let texture = match (source, &prepared.upload, source.frame()?) {
             (Source::Texture(texture), ..) => texture,
@@ -240,7 +241,6 @@ impl Prepared {
         let aligned = plan.word_aligned();
         let (program, needs) = Program::new(&aligned, input);
         needs.kernels.iter().try_for_each(|&kernel| gpu.shader(kernel).map(drop))?;
-        let table: &[u8] = bytemuck::cast_slice(&needs.table);
         let create_constants = |it: &Constants| gpu.create_constants(bytemuck::bytes_of(it));
         let between = needs.between_bytes.iter().map(|&bytes| gpu.create_words(bytes, None));
         let upload = (input == Input::Upload).then(|| gpu.create_texture(plan.setup().clip.size));
@@ -253,7 +253,7 @@ impl Prepared {
             input,
             program,
             upload: upload.transpose()?,
-            taps: gpu.create_words(table.len(), Some(table))?,
+            taps: gpu.create_words(needs.table_bytes, None)?,
             constants: needs.constants.iter().map(create_constants).collect::<Result<_, _>>()?,
             between: between.collect::<Result<_, _>>()?,
             sample: gpu.create_words(aligned.layout().byte_len(), None)?,
@@ -264,13 +264,28 @@ impl Prepared {
         })
     }
 
-    /// Brings the taps up to date, if the viewport has moved.
-    fn follow(&mut self, gpu: &Gpu, plan: &Plan) {
+    fn follow(&mut self, plan: &Plan) {
         if std::mem::replace(&mut self.plan, *plan) != *plan {
             self.area = None;
             self.program.follow(&plan.word_aligned());
-            gpu.write_words(&self.taps, self.program.table_bytes());
         }
+    }
+
+    /// Only if the viewport has moved.
+    fn fill_taps(&mut self, gpu: &Gpu) -> Result<(), Error> {
+        for (pass, groups) in self.program.take_fillings().into_iter().flatten() {
+            let (shader, context) = (gpu.shader(Kernel::FillTaps)?, gpu.context());
+            let output = Some(self.taps.as_output.clone());
+            // SAFETY: every object is alive, and the pointer is to one view, as the count says.
+            unsafe {
+                context.CSSetShader(&shader, None);
+                context.CSSetConstantBuffers(0, Some(&[Some(self.constants[pass].clone())]));
+                context.CSSetUnorderedAccessViews(0, 1, Some(&output), None);
+                context.Dispatch(groups, 1, 1);
+                context.CSSetUnorderedAccessViews(0, 1, Some(&None), None);
+            }
+        }
+        Ok(())
     }
 
     fn limit_to(&mut self, gpu: &Gpu, area: Rect) {

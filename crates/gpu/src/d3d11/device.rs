@@ -184,9 +184,10 @@ impl Gpu {
     /// Whether every conversion could start at once. The first call has a thread compile the
     /// shaders, which can take seconds.
     pub fn poll_shaders(&self) -> Poll<Result<(), Error>> {
-        const KERNELS: [Kernel; 5] = [
+        const KERNELS: [Kernel; 6] = [
             Kernel::ScaleTexture,
             Kernel::ScaleSecondAxis,
+            Kernel::FillTaps,
             Kernel::LayOver,
             Kernel::PackTexture,
             Kernel::PackWords,

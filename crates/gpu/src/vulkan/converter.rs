@@ -3,7 +3,7 @@ use wgpu::BufferUsages;
 
 use super::device::Words;
 use super::staging::{Download, Refill, Upload};
-use crate::program::{Constants, Input, Program, overlay_bytes, part_to_upload};
+use crate::program::{Constants, Input, Kernel, Program, overlay_bytes, part_to_upload};
 use crate::{Error, Gpu, Route, Source, Target};
 
 /// Converts on a GPU. It makes its buffers when the plan's set-up changes, never for a frame.
@@ -25,7 +25,7 @@ struct Prepared {
     plan: Plan,
     area: Option<Rect>,
     program: Program,
-    taps: wgpu::Buffer,
+    taps: Words,
     jobs: Vec<Job>,
     overlay: Option<wgpu::Buffer>,
     refill: Refill,
@@ -39,6 +39,8 @@ struct Prepared {
 struct Job {
     constants: wgpu::Buffer,
     group: wgpu::BindGroup,
+    /// For the dispatch that writes them.
+    without_taps: wgpu::BindGroup,
 }
 
 impl GpuConverter {
@@ -107,8 +109,7 @@ impl Prepared {
         for kernel in needs.kernels {
             gpu.pipeline(kernel);
         }
-        let table: &[u8] = bytemuck::cast_slice(&needs.table);
-        let taps = gpu.create_filled(table, BufferUsages::STORAGE);
+        let taps = gpu.create_words(needs.table_bytes)?;
         let overlay_bytes =
             if key.setup.has_overlay { plan.layout().size().pixels() * 4 } else { 0 };
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST;
@@ -116,9 +117,13 @@ impl Prepared {
         let overlay = overlay.transpose()?;
         let jobs = needs.constants.iter().map(|constants| {
             let constants = gpu.create_filled(bytemuck::bytes_of(constants), BufferUsages::UNIFORM);
-            Job { group: gpu.bind_job(&constants, Some(&taps), overlay.as_ref()), constants }
+            Job {
+                group: gpu.bind_job(&constants, Some(&taps.buffer), overlay.as_ref()),
+                without_taps: gpu.bind_job(&constants, None, None),
+                constants,
+            }
         });
-        let refill_bytes = table.len() + needs.constants.len() * size_of::<Constants>();
+        let refill_bytes = needs.constants.len() * size_of::<Constants>();
         let between = needs.between_bytes.iter().map(|&bytes| gpu.create_words(bytes));
         let upload = (key.input == Input::Upload).then(|| Upload::new(gpu, key.setup.clip.size));
         let download = key.copies_sample.then(|| Download::new(gpu, *plan.layout()));
@@ -137,7 +142,7 @@ impl Prepared {
         })
     }
 
-    /// Brings the taps, the constants and the overlay up to date.
+    /// Brings the constants and the overlay up to date.
     fn follow(
         &mut self,
         plan: &Plan,
@@ -155,14 +160,13 @@ impl Prepared {
         self.program.limit_to(area, plan);
         let constants = (self.jobs.iter().zip(&self.program.passes))
             .map(|(job, pass)| (&job.constants, bytemuck::bytes_of(&pass.constants)));
-        let taps = has_moved.then(|| (&self.taps, self.program.table_bytes()));
         let overlay = self.overlay.as_ref().map(|buffer| (buffer, overlay));
-        self.refill.record(constants.chain(taps).chain(overlay), encoder)
+        self.refill.record(constants.chain(overlay), encoder)
     }
 
     /// Exactly where `source` or `sample` is missing, there is a staging resource to stand in.
     fn record(
-        &self,
+        &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         source: Option<&wgpu::BindGroup>,
@@ -174,6 +178,13 @@ impl Prepared {
         let staged = self.download.as_ref().map(|download| &download.words);
         let last = sample.or(staged).expect("the sample is in place or staged");
         let mut compute = encoder.begin_compute_pass(&Default::default());
+        for (pass, groups) in self.program.take_fillings().into_iter().flatten() {
+            compute.set_pipeline(gpu.pipeline(Kernel::FillTaps));
+            compute.set_bind_group(0, &self.jobs[pass].without_taps, &[]);
+            compute.set_bind_group(1, input, &[]);
+            compute.set_bind_group(2, &self.taps.as_output, &[]);
+            compute.dispatch_workgroups(groups, 1, 1);
+        }
         for (pass, job) in self.program.passes.iter().zip(&self.jobs) {
             let output = pass.output.map_or(last, |index| &self.between[index]);
             compute.set_pipeline(gpu.pipeline(pass.kernel));
