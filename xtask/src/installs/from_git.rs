@@ -1,7 +1,7 @@
 //! What users install from the repository: the command, the crate and the Python package.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::dist::tree::{Profile, Tree};
@@ -10,24 +10,34 @@ use crate::{Result, doc_programs, python};
 
 /// Debug builds in the one target folder, so that dependencies are seldom compiled again.
 pub fn install(home: &Tree) -> Result {
-    let url = format!("file://{}", snapshot(home)?.display());
+    let repository = snapshot(home)?;
+    let url = format!("file://{}", repository.display());
+    let wrapper = compiler_wrapper(home, &repository)?;
     in_folder(home, cargo("install --debug --locked panecam-cli --root cargo --git"))
         .arg(&url)
+        .env("RUSTC_WORKSPACE_WRAPPER", &wrapper)
         .run()?;
     install_dependent_crate(home, &url)?;
     let programs = python::create(&home.0.join("pip"), "numpy")?;
     in_folder(home, python::install(&programs))
         .arg(format!("git+{url}"))
+        .env("RUSTC_WORKSPACE_WRAPPER", &wrapper)
         .env("MATURIN_PEP517_ARGS", Profile::Debug.flag())
         .run()
 }
 
 fn in_folder(folder: &Tree, mut command: Command) -> Command {
     command.current_dir(&folder.0).env("CARGO_TARGET_DIR", target_folder());
-    // Cargo keeps what a wrapper builds apart. Otherwise a clone's crates would take the place of
-    // the checkout's, and all that depends on those would be compiled again.
-    command.env("RUSTC_WORKSPACE_WRAPPER", "/usr/bin/env");
     command
+}
+
+/// One that changes nothing, and whose path names the commit. Cargo keeps the builds of each wrapper
+/// apart. Without one it takes a clone's crates for those of the checkout, or of an earlier clone.
+fn compiler_wrapper(home: &Tree, repository: &Path) -> Result<PathBuf> {
+    let commit = command("git", "rev-parse HEAD").current_dir(repository).printed();
+    let wrapper = home.place(&format!("{}/env", commit.trim()))?;
+    command("ln", "--symbolic /usr/bin/env").arg(&wrapper).run()?;
+    Ok(wrapper)
 }
 
 /// A repository of the checkout as it is now, committed or not.
