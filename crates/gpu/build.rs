@@ -24,7 +24,8 @@ fn translate(path: &str) -> Result<(), Box<dyn Error>> {
     let source = fs::read_to_string(path)?;
     let module =
         naga::front::wgsl::parse_str(&source).map_err(|error| error.emit_to_string(&source))?;
-    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module)?;
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
+    validator.validate(&module)?;
     let bind = |(group, binding, register)| {
         let target = hlsl::BindTarget { register, ..Default::default() };
         (naga::ResourceBinding { group, binding }, target)
@@ -40,8 +41,11 @@ fn translate(path: &str) -> Result<(), Box<dyn Error>> {
     };
     let folder = PathBuf::from(env::var("OUT_DIR")?);
     for entry in &module.entry_points {
-        let entry_point = Some((entry.stage, entry.name.clone()));
-        let only_this = hlsl::PipelineOptions { entry_point, ..Default::default() };
+        // Each file goes into the camera's DLL, so it has only what its entry point calls.
+        let mut module = module.clone();
+        module.entry_points.retain(|other| other.name == entry.name);
+        naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+        let (info, only_this) = (validator.validate(&module)?, hlsl::PipelineOptions::default());
         let mut text = String::new();
         hlsl::Writer::new(&mut text, &options, &only_this).write(&module, &info, None)?;
         // Unrolling gains nothing on these loops, and can crash Wine's compiler.

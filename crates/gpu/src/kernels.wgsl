@@ -40,17 +40,13 @@ struct Constants {
     overlay_corner: vec2<u32>,
     overlay_size: vec2<u32>,
 
-    // For `fill_taps`: how many input pixels there are along the axis.
-    line_pixels: u32,
-    line_filter: u32,
-    // The part of them that is shown, in 256ths of a pixel, and after any mirroring.
-    line_start: u32,
-    line_length: u32,
-    // How far the filter reaches in input pixels, and what turns those into its own units.
-    line_reach: f32,
-    line_narrowing: f32,
-    line_mirror: u32,
-    padding: u32,
+    // For `fill_taps`: each axis's `Line`, as its fields come.
+    across: vec4<u32>,
+    across_table: vec4<u32>,
+    across_filter: vec4<f32>,
+    down: vec4<u32>,
+    down_table: vec4<u32>,
+    down_filter: vec4<f32>,
 }
 
 @group(0) @binding(0) var<uniform> job: Constants;
@@ -170,6 +166,26 @@ fn add_pair(input: u32, sum: vec3<f32>, columns: vec2<u32>, y: u32, weights: vec
     return sum + weights.x * fetch(input, columns.x, y) + weights.y * fetch(input, columns.y, y);
 }
 
+// One axis. It mirrors `Line` in tap_table.rs.
+struct Line {
+    inputs: u32,
+    outputs: u32,
+    // The part of the inputs that is shown, in 256ths of a pixel, and after any mirroring.
+    start: u32,
+    span: u32,
+    first_tap: u32,
+    tap_pairs: u32,
+    kind: u32,
+    mirror: u32,
+    // How far the filter reaches in input pixels, and what turns those into its own units.
+    reach: f32,
+    narrowing: f32,
+}
+
+fn line_of(a: vec4<u32>, b: vec4<u32>, c: vec4<f32>) -> Line {
+    return Line(a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w, c.x, c.y);
+}
+
 // Where the centres of four outputs lie: in which input pixel, and how far from its centre.
 struct Centres {
     pixels: vec4<u32>,
@@ -177,49 +193,49 @@ struct Centres {
 }
 
 // In whole numbers, since a float would lose the fraction far along a line.
-fn centres_of(outputs: vec4<u32>, count: u32) -> Centres {
-    let halves = 2u * min(outputs, vec4(count - 1u)) + 1u;
-    let parts = 2u * count;
-    let whole = job.line_length / parts;
-    let rest = halves * (job.line_length - whole * parts);
+fn centres_of(axis: Line, outputs: vec4<u32>) -> Centres {
+    let halves = 2u * min(outputs, vec4(axis.outputs - 1u)) + 1u;
+    let parts = 2u * axis.outputs;
+    let whole = axis.span / parts;
+    let rest = halves * (axis.span - whole * parts);
     // One at a time, since Wine's compiler cannot choose between overloads of naga's division.
     let carried = vec4(rest.x / parts, rest.y / parts, rest.z / parts, rest.w / parts);
-    let steps = job.line_start + halves * whole + carried;
+    let steps = axis.start + halves * whole + carried;
     let fraction = vec4<f32>(rest - carried * parts) / f32(parts);
     return Centres(steps >> vec4(8u), (vec4<f32>(steps & vec4(0xFFu)) + fraction) / 256.0 - 0.5);
 }
 
 // The first input pixel that the first of them may depend on.
-fn first_input(centres: Centres) -> u32 {
-    let back = select(floor(centres.offsets.x - job.line_reach + 1.0), 0.0, job.line_filter == NEAREST);
+fn first_input(axis: Line, centres: Centres) -> u32 {
+    let back = select(floor(centres.offsets.x - axis.reach + 1.0), 0.0, axis.kind == NEAREST);
     return u32(max(f32(centres.pixels.x) + back, 0.0));
 }
 
 // What an input pixel counts for in each of them, before the weights are made to add up to one.
-fn weights_of(pixel: u32, centres: Centres) -> vec4<f32> {
+fn weights_of(axis: Line, pixel: u32, centres: Centres) -> vec4<f32> {
     let apart = f32(pixel) - vec4<f32>(centres.pixels);
-    let distance = min(abs(apart - centres.offsets) * job.line_narrowing, vec4(2.0));
+    let distance = min(abs(apart - centres.offsets) * axis.narrowing, vec4(2.0));
     let inner = (1.5 * distance - 2.5) * distance * distance + 1.0;
     let outer = ((-0.5 * distance + 2.5) * distance - 4.0) * distance + 2.0;
     var weights = select(outer, inner, distance < vec4(1.0));
-    if job.line_filter == BILINEAR {
+    if axis.kind == BILINEAR {
         weights = max(1.0 - distance, vec4(0.0));
-    } else if job.line_filter == NEAREST {
+    } else if axis.kind == NEAREST {
         weights = max(1.0 - abs(apart), vec4(0.0));
     }
-    return select(vec4(0.0), weights, pixel < job.line_pixels);
+    return select(vec4(0.0), weights, pixel < axis.inputs);
 }
 
-fn total_of(first: u32, centres: Centres) -> vec4<f32> {
+fn total_of(axis: Line, first: u32, centres: Centres) -> vec4<f32> {
     var total = vec4(0.0);
-    for (var tap = 0u; tap < 2u * job.tap_pairs; tap += 1u) {
-        total += weights_of(first + tap, centres);
+    for (var tap = 0u; tap < 2u * axis.tap_pairs; tap += 1u) {
+        total += weights_of(axis, first + tap, centres);
     }
     return total;
 }
 
 fn store_entry(entry: u32, words: vec4<u32>) {
-    let at = 4u * (job.first_tap + entry);
+    let at = 4u * entry;
     output_words[at] = words.x;
     output_words[at + 1u] = words.y;
     output_words[at + 2u] = words.z;
@@ -228,29 +244,29 @@ fn store_entry(entry: u32, words: vec4<u32>) {
 
 // Every output column's first pair, then every second pair, and so on. An entry holds two input
 // columns and their weights.
-fn fill_across(x: u32) {
-    let centres = centres_of(vec4(x), job.size.x);
-    let first = first_input(centres);
-    let total = total_of(first, centres).x;
-    let last = vec2(job.line_pixels - 1u);
-    for (var pair = 0u; pair < job.tap_pairs; pair += 1u) {
+fn fill_across(axis: Line, x: u32) {
+    let centres = centres_of(axis, vec4(x));
+    let first = first_input(axis, centres);
+    let total = total_of(axis, first, centres).x;
+    let last = vec2(axis.inputs - 1u);
+    for (var pair = 0u; pair < axis.tap_pairs; pair += 1u) {
         let pixels = first + 2u * pair + vec2(0u, 1u);
-        let weights = vec2(weights_of(pixels.x, centres).x, weights_of(pixels.y, centres).x) / total;
-        let columns = select(min(pixels, last), last - min(pixels, last), job.line_mirror != 0u);
-        store_entry(pair * job.size.x + x, vec4(columns, bitcast<vec2<u32>>(weights)));
+        let weights = vec2(weights_of(axis, pixels.x, centres).x, weights_of(axis, pixels.y, centres).x);
+        let columns = select(min(pixels, last), last - min(pixels, last), axis.mirror != 0u);
+        store_entry(axis.first_tap + pair * axis.outputs + x, vec4(columns, bitcast<vec2<u32>>(weights / total)));
     }
 }
 
 // For a thread's four rows: the first input row that any of them reads, and then, for that row and
 // those below it, the weight that it has in each.
-fn fill_down(thread: u32) {
-    let centres = centres_of(4u * thread + vec4(0u, 1u, 2u, 3u), job.size.y);
-    let first = first_input(centres);
-    let total = total_of(first, centres);
-    let table = thread * (1u + 2u * job.tap_pairs);
+fn fill_down(axis: Line, thread: u32) {
+    let centres = centres_of(axis, 4u * thread + vec4(0u, 1u, 2u, 3u));
+    let first = first_input(axis, centres);
+    let total = total_of(axis, first, centres);
+    let table = axis.first_tap + thread * (1u + 2u * axis.tap_pairs);
     store_entry(table, vec4(first));
-    for (var tap = 0u; tap < 2u * job.tap_pairs; tap += 1u) {
-        store_entry(table + tap + 1u, bitcast<vec4<u32>>(weights_of(first + tap, centres) / total));
+    for (var tap = 0u; tap < 2u * axis.tap_pairs; tap += 1u) {
+        store_entry(table + tap + 1u, bitcast<vec4<u32>>(weights_of(axis, first + tap, centres) / total));
     }
 }
 
@@ -347,10 +363,10 @@ fn pack_planes(input: u32, x: u32, y: u32) {
 
 @compute @workgroup_size(64)
 fn fill_taps(@builtin(global_invocation_id) id: vec3<u32>) {
-    if job.vertical == 0u && id.x < job.size.x {
-        fill_across(id.x);
-    } else if job.vertical != 0u && 4u * id.x < job.size.y {
-        fill_down(id.x);
+    if id.y == 0u && id.x < job.across.y {
+        fill_across(line_of(job.across, job.across_table, job.across_filter), id.x);
+    } else if id.y == 1u && 4u * id.x < job.down.y {
+        fill_down(line_of(job.down, job.down_table, job.down_filter), id.x);
     }
 }
 

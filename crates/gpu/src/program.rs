@@ -1,9 +1,9 @@
 //! Turns a plan into the passes that either runner dispatches.
 
 use bytemuck::{Pod, Zeroable};
-use panecam_pixel::{Axis, Error, Format, Frame, Layout, Plan, Rect, Size, YuvWeights};
+use panecam_pixel::{Error, Format, Frame, Layout, Plan, Rect, Size, YuvWeights};
 
-use crate::tap_table::{self, ENTRY_BYTES, Line, Part, ROWS_PER_THREAD};
+use crate::tap_table::{self, ENTRY_BYTES, Line, ROWS_PER_THREAD};
 
 const WORKGROUP: Size = Size::new(64, 2);
 /// One to scale each axis, one for the overlay, and one to pack.
@@ -84,7 +84,7 @@ pub(crate) struct Constants {
     first_thread: [u32; 2],
     overlay_corner: [u32; 2],
     overlay_size: [u32; 2],
-    line: Line,
+    lines: [Line; 2],
 }
 
 pub(crate) struct Pass {
@@ -184,9 +184,10 @@ impl Program {
             // The order that keeps the picture between the axes smaller.
             let vertical_first =
                 source.size.width * target.height <= target.width * source.size.height;
+            let lines;
+            (lines, self.table_entries) = Line::both(plan);
             for vertical in [vertical_first, !vertical_first] {
-                let axis = if vertical { plan.vertical_axis() } else { plan.horizontal_axis() };
-                stage = self.add_scale(stage, axis, vertical);
+                stage = self.add_scale(stage, lines, vertical);
             }
         }
         let mut placing = stage.placing(plan.target_area(), plan);
@@ -218,16 +219,13 @@ impl Program {
         }
     }
 
-    /// The dispatches of [`Kernel::FillTaps`] that are due before the passes, and then no longer.
-    /// Each has the index of the pass whose constants it takes, and its number of groups.
-    pub(crate) fn take_fillings(&mut self) -> [Option<(usize, u32)>; 2] {
-        let is_due = !std::mem::replace(&mut self.is_table_filled, true);
-        [0, 1].map(|index| {
-            let pass = self.passes.get(index).filter(|it| is_due && it.constants.tap_pairs > 0)?;
-            let Constants { size: [width, height], vertical, .. } = pass.constants;
-            let threads = if vertical == 0 { width } else { height.div_ceil(ROWS_PER_THREAD) };
-            Some((index, threads.div_ceil(WORKGROUP.width)))
-        })
+    /// The groups of [`Kernel::FillTaps`], if that is due before the passes, which it then no longer
+    /// is. It takes the first pass's constants.
+    pub(crate) fn take_filling(&mut self) -> Option<[u32; 2]> {
+        let is_due = !std::mem::replace(&mut self.is_table_filled, true) && self.table_entries > 0;
+        let [across, down] = self.passes[0].constants.lines;
+        let threads = across.outputs.max(down.outputs.div_ceil(ROWS_PER_THREAD));
+        is_due.then(|| [threads.div_ceil(WORKGROUP.width), 2])
     }
 
     fn needs_of_any_motion(&self, plan: &Plan) -> Needs {
@@ -266,21 +264,19 @@ impl Program {
         }
     }
 
-    fn add_scale(&mut self, stage: Stage, axis: Axis, vertical: bool) -> Stage {
+    fn add_scale(&mut self, stage: Stage, lines: [Line; 2], vertical: bool) -> Stage {
+        let Line { outputs, first_tap, tap_pairs, .. } = lines[usize::from(vertical)];
         let mut size = stage.size;
-        *(if vertical { &mut size.height } else { &mut size.width }) = axis.target;
-        let (Part { line, pairs, entries }, first_tap) =
-            (Part::new(axis, vertical), self.table_entries);
-        self.table_entries += entries;
+        *(if vertical { &mut size.height } else { &mut size.width }) = outputs;
         let is_first = self.passes.is_empty();
         let pass = Pass {
             kernel: if is_first { stage.input.scale_kernel() } else { Kernel::ScaleSecondAxis },
             constants: Constants {
                 size: [size.width, size.height],
                 vertical: vertical.into(),
-                tap_pairs: pairs,
+                tap_pairs,
                 first_tap,
-                line,
+                lines,
                 ..stage.constants()
             },
             groups: [0; 2],

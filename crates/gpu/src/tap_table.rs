@@ -2,62 +2,63 @@
 //! fills it because the CPU would take as long as the whole conversion, for each frame of a zoom.
 
 use bytemuck::{Pod, Zeroable};
-use panecam_pixel::{Axis, Filter, Setup, Taps};
+use panecam_pixel::{Axis, Filter, Plan, Setup, Taps};
 
 pub(crate) const ROWS_PER_THREAD: u32 = 4;
 pub(crate) const ENTRY_BYTES: usize = 16;
 
-/// Mirrors the end of `Constants` in kernels.wgsl, where the fields are explained.
+/// One axis, and its part of the table. Mirrors `Line` in kernels.wgsl, where the fields are explained.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Line {
-    pixels: u32,
-    filter: u32,
+    inputs: u32,
+    pub outputs: u32,
     start: u32,
-    length: u32,
+    span: u32,
+    pub first_tap: u32,
+    pub tap_pairs: u32,
+    kind: u32,
+    mirror: u32,
     reach: f32,
     narrowing: f32,
-    mirror: u32,
-    padding: u32,
+    padding: [u32; 2],
 }
 
-/// One axis's part of the table.
-pub(crate) struct Part {
-    pub line: Line,
-    /// How many pairs of taps a thread of `scale` goes through.
-    pub pairs: u32,
-    pub entries: u32,
-}
+impl Line {
+    /// Across and down, with the number of entries that they have together.
+    pub(crate) fn both(plan: &Plan) -> ([Self; 2], u32) {
+        let across = Self::new(plan.horizontal_axis(), 1, 0);
+        let down =
+            Self::new(plan.vertical_axis(), ROWS_PER_THREAD, across.outputs * across.tap_pairs);
+        let threads = down.outputs.div_ceil(ROWS_PER_THREAD);
+        ([across, down], down.first_tap + threads * (1 + 2 * down.tap_pairs))
+    }
 
-impl Part {
-    pub(crate) fn new(mut axis: Axis, is_vertical: bool) -> Self {
+    fn new(mut axis: Axis, outputs_per_thread: u32, first_tap: u32) -> Self {
         if axis.is_one_to_one() {
             axis.filter = Filter::Nearest;
         }
-        let line = Line {
-            pixels: axis.source,
+        let spread =
+            f64::from(outputs_per_thread - 1) * axis.length.pixels() / f64::from(axis.target);
+        let taps = ((2.0 * axis.reach()).ceil() + spread.ceil()) as u32;
+        Self {
+            inputs: axis.source,
+            outputs: axis.target,
+            start: axis.mirrored_start().0 as u32,
+            span: axis.length.0 as u32,
+            first_tap,
+            tap_pairs: taps.min(axis.source).div_ceil(2),
             // The numbers are those in kernels.wgsl.
-            filter: match axis.filter {
+            kind: match axis.filter {
                 Filter::Bicubic => 0,
                 Filter::Bilinear => 1,
                 Filter::Nearest => 2,
             },
-            start: axis.mirrored_start().0 as u32,
-            length: axis.length.0 as u32,
+            mirror: axis.mirror.into(),
             reach: axis.reach() as f32,
             narrowing: axis.widening().recip() as f32,
-            mirror: axis.mirror.into(),
-            padding: 0,
-        };
-        let further_outputs = if is_vertical { ROWS_PER_THREAD - 1 } else { 0 };
-        let spread = f64::from(further_outputs) * axis.length.pixels() / f64::from(axis.target);
-        let taps = ((2.0 * axis.reach()).ceil() + spread.ceil()) as u32;
-        let pairs = taps.min(axis.source).div_ceil(2);
-        let entries = match is_vertical {
-            true => axis.target.div_ceil(ROWS_PER_THREAD) * (1 + 2 * pairs),
-            false => axis.target * pairs,
-        };
-        Self { line, pairs, entries }
+            padding: [0; 2],
+        }
     }
 }
 

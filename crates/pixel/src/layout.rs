@@ -151,8 +151,20 @@ impl Layout {
         place(area.x)..place(area.columns().end)
     }
 
-    /// For each plane, the one run of bytes that holds this band.
+    /// The runs of bytes that hold this band. Planes that touch make one, since on a GPU each copy
+    /// waits for the last.
     pub fn spans(&self, rows: Rows) -> impl Iterator<Item = Range<usize>> {
+        let mut spans = self.span_of_each_plane(rows).peekable();
+        std::iter::from_fn(move || {
+            let mut span = spans.next()?;
+            while let Some(next) = spans.next_if(|next| next.start == span.end) {
+                span.end = next.end;
+            }
+            Some(span)
+        })
+    }
+
+    fn span_of_each_plane(&self, rows: Rows) -> impl Iterator<Item = Range<usize>> {
         self.rows_of_planes(rows).map(|(plane, rows)| {
             let (first, last) = (self.row(plane, rows.start), self.row(plane, rows.end - 1));
             first.start.min(last.start)..first.start.max(last.start) + self.planes[plane].stride

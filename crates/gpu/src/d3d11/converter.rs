@@ -273,15 +273,15 @@ impl Prepared {
 
     /// Only if the viewport has moved.
     fn fill_taps(&mut self, gpu: &Gpu) -> Result<(), Error> {
-        for (pass, groups) in self.program.take_fillings().into_iter().flatten() {
+        if let Some([across, down]) = self.program.take_filling() {
             let (shader, context) = (gpu.shader(Kernel::FillTaps)?, gpu.context());
             let output = Some(self.taps.as_output.clone());
             // SAFETY: every object is alive, and the pointer is to one view, as the count says.
             unsafe {
                 context.CSSetShader(&shader, None);
-                context.CSSetConstantBuffers(0, Some(&[Some(self.constants[pass].clone())]));
+                context.CSSetConstantBuffers(0, Some(&[Some(self.constants[0].clone())]));
                 context.CSSetUnorderedAccessViews(0, 1, Some(&output), None);
-                context.Dispatch(groups, 1, 1);
+                context.Dispatch(across, down, 1);
                 context.CSSetUnorderedAccessViews(0, 1, Some(&None), None);
             }
         }

@@ -27,6 +27,8 @@ struct Prepared {
     program: Program,
     taps: Words,
     jobs: Vec<Job>,
+    /// The first job without the taps, for the dispatch that writes them.
+    filling: wgpu::BindGroup,
     overlay: Option<wgpu::Buffer>,
     refill: Refill,
     upload: Option<Upload>,
@@ -39,8 +41,6 @@ struct Prepared {
 struct Job {
     constants: wgpu::Buffer,
     group: wgpu::BindGroup,
-    /// For the dispatch that writes them.
-    without_taps: wgpu::BindGroup,
 }
 
 impl GpuConverter {
@@ -117,12 +117,9 @@ impl Prepared {
         let overlay = overlay.transpose()?;
         let jobs = needs.constants.iter().map(|constants| {
             let constants = gpu.create_filled(bytemuck::bytes_of(constants), BufferUsages::UNIFORM);
-            Job {
-                group: gpu.bind_job(&constants, Some(&taps.buffer), overlay.as_ref()),
-                without_taps: gpu.bind_job(&constants, None, None),
-                constants,
-            }
+            Job { group: gpu.bind_job(&constants, Some(&taps.buffer), overlay.as_ref()), constants }
         });
+        let jobs: Vec<_> = jobs.collect();
         let refill_bytes = needs.constants.len() * size_of::<Constants>();
         let between = needs.between_bytes.iter().map(|&bytes| gpu.create_words(bytes));
         let upload = (key.input == Input::Upload).then(|| Upload::new(gpu, key.setup.clip.size));
@@ -132,7 +129,8 @@ impl Prepared {
             plan: *plan,
             area: None,
             program,
-            jobs: jobs.collect(),
+            filling: gpu.bind_job(&jobs[0].constants, None, None),
+            jobs,
             taps,
             overlay,
             refill: Refill::new(gpu, refill_bytes + overlay_bytes)?,
@@ -178,12 +176,12 @@ impl Prepared {
         let staged = self.download.as_ref().map(|download| &download.words);
         let last = sample.or(staged).expect("the sample is in place or staged");
         let mut compute = encoder.begin_compute_pass(&Default::default());
-        for (pass, groups) in self.program.take_fillings().into_iter().flatten() {
+        if let Some([across, down]) = self.program.take_filling() {
             compute.set_pipeline(gpu.pipeline(Kernel::FillTaps));
-            compute.set_bind_group(0, &self.jobs[pass].without_taps, &[]);
+            compute.set_bind_group(0, &self.filling, &[]);
             compute.set_bind_group(1, input, &[]);
             compute.set_bind_group(2, &self.taps.as_output, &[]);
-            compute.dispatch_workgroups(groups, 1, 1);
+            compute.dispatch_workgroups(across, down, 1);
         }
         for (pass, job) in self.program.passes.iter().zip(&self.jobs) {
             let output = pass.output.map_or(last, |index| &self.between[index]);
