@@ -20,6 +20,8 @@ pub fn test_under_wine() -> Result {
     wine::cargo_test(wine::TARGET_64, &format!("{TESTS} -- --ignored without_opengl"))
         .env("MESA_GL_VERSION_OVERRIDE", "1.1")
         .env("MESA_GLES_VERSION_OVERRIDE", "1.1")
+        .env("WINE_D3D_CONFIG", "renderer=vulkan")
+        .env("WINEDLLOVERRIDES", "d3dcompiler_47=n,b")
         .run()
 }
 

@@ -421,6 +421,7 @@ impl eframe::App for App {
             context.send_viewport_cmd(ViewportCommand::Title(title));
         }
         self.follow_tray(context);
+        self.keep_shared_window_current(context);
         if !self.is_at_rest() {
             context.request_repaint_after(STATUS_INTERVAL);
         }

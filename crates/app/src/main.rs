@@ -113,8 +113,14 @@ fn run_with(renderer: Renderer, store: &mut Option<Store>, is_hidden: bool) -> e
         .with_icon(eframe::icon_data::from_png_bytes(ICON).unwrap_or_default())
         .with_inner_size([1080.0, 700.0])
         .with_min_inner_size(ui::MIN_SIZE);
-    let options =
-        eframe::NativeOptions { viewport, renderer, dithering: false, ..Default::default() };
+    let options = eframe::NativeOptions {
+        viewport,
+        renderer,
+        dithering: false,
+        #[cfg(windows)]
+        wgpu_options: direct3d_options(),
+        ..Default::default()
+    };
     eframe::run_native(
         "panecam",
         options,
@@ -128,4 +134,13 @@ fn run_with(renderer: Renderer, store: &mut Option<Store>, is_hidden: bool) -> e
             Ok(Box::new(app))
         }),
     )
+}
+
+#[cfg(windows)]
+fn direct3d_options() -> eframe::egui_wgpu::WgpuConfiguration {
+    let mut setup = eframe::egui_wgpu::WgpuSetupCreateNew::without_display_handle();
+    // Otherwise wgpu compiles shaders to check indirect draws, of which egui has none.
+    setup.instance_descriptor.flags = wgpu::InstanceFlags::empty();
+    setup.power_preference = wgpu::PowerPreference::LowPower;
+    eframe::egui_wgpu::WgpuConfiguration { wgpu_setup: setup.into(), ..Default::default() }
 }

@@ -3,7 +3,7 @@
 use panecam_base::{Error, ErrorKind, Result};
 use panecam_pixel::{Bitmap, Card, Size};
 use parley::{
-    Alignment, FontContext, GenericFamily, Layout, LayoutContext, OverflowWrap,
+    Alignment, FontContext, FontFamilyName, GenericFamily, Layout, LayoutContext, OverflowWrap,
     PositionedLayoutItem, StyleProperty,
 };
 use vello_cpu::color::AlphaColor;
@@ -22,8 +22,16 @@ pub fn draw(text: &str, image: Option<Bitmap>) -> Result<Bitmap> {
         image.map_or_else(|| Bitmap::filled(CARD, Card::BACKGROUND).map_err(Error::plan), Ok)?;
     let size = bitmap.size();
     let room = size.height as f32 * if has_image { 0.25 } else { 0.8 };
-    let layout = lay_out(text, size.width as f32, room);
-    check_fonts(text, &layout)?;
+    let mut fonts = FontContext::new();
+    let mut families = vec![GenericFamily::SansSerif.into()];
+    let mut layout = lay_out(text, &mut fonts, &families, size.width as f32, room);
+    if check_fonts(text, &layout).is_err() {
+        // The system names one font for each script, which need not have all of it.
+        let names = fonts.collection.family_names();
+        families.extend(names.map(|name| FontFamilyName::Named(name.to_owned().into())));
+        layout = lay_out(text, &mut fonts, &families, size.width as f32, room);
+        check_fonts(text, &layout)?;
+    }
     let height = ((layout.height() + size.height as f32 / 20.0) as u32).clamp(1, size.height);
     let band = paint(&layout, Size::new(size.width, height));
     let top = (size.height - height) / if has_image { 1 } else { 2 };
@@ -36,12 +44,18 @@ pub fn draw(text: &str, image: Option<Bitmap>) -> Result<Bitmap> {
 }
 
 /// As large as fits.
-fn lay_out(text: &str, width: f32, room: f32) -> Layout<()> {
-    let (mut fonts, mut context) = (FontContext::new(), LayoutContext::new());
+fn lay_out(
+    text: &str,
+    fonts: &mut FontContext,
+    families: &[FontFamilyName<'_>],
+    width: f32,
+    room: f32,
+) -> Layout<()> {
+    let mut context = LayoutContext::new();
     let mut font_size = width * FONT_SIZE;
     loop {
-        let mut builder = context.ranged_builder(&mut fonts, text, 1.0, true);
-        builder.push_default(GenericFamily::SansSerif);
+        let mut builder = context.ranged_builder(fonts, text, 1.0, true);
+        builder.push_default(families);
         builder.push_default(StyleProperty::FontSize(font_size));
         builder.push_default(StyleProperty::OverflowWrap(OverflowWrap::Anywhere));
         let mut layout = builder.build(text);

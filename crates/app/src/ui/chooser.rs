@@ -1,7 +1,7 @@
 //! The grid of windows and monitors.
 
 use eframe::egui::{
-    Button, Id, Key, Label, Margin, Response, RichText, ScrollArea, TextEdit, Ui, vec2,
+    Align2, Button, Id, Key, Label, Margin, Response, RichText, ScrollArea, TextEdit, Ui, vec2,
 };
 use panecam::{Source, SourceInfo, SourceKind};
 
@@ -88,7 +88,8 @@ impl App {
         let search = TextEdit::singleline(&mut self.interface.search)
             .hint_text(&prompt)
             .id(Id::unique("search"))
-            .margin(Margin::symmetric(10, 7));
+            .align(Align2::LEFT_CENTER)
+            .margin(Margin::symmetric(10, 5));
         let width = ui.available_width() - IMAGE_BUTTON_WIDTH - ui.spacing().item_spacing.x;
         let search = ui.add_sized([width, 30.0], search).accessible_name(prompt);
         let button = Button::new(self.words.get("choose-image"));

@@ -170,10 +170,6 @@ impl App {
         {
             hint(ui, words.with("change-pending", &[("value", &dimensions(kept))]));
         }
-        let mut sizes_read = self.stats.readers.iter().map(|reader| reader.size);
-        if let Some(other) = sizes_read.find(|&size| Some(size) != self.stats.output_size) {
-            hint(ui, words.with("size-read", &[("size", &dimensions(other))]));
-        }
         if cfg!(target_os = "linux") {
             switch_row(ui, words.get("only-size"), &mut settings.only_size);
         }

@@ -37,6 +37,14 @@ impl App {
         }
     }
 
+    /// One that is out of sight would come back with a picture from before a cover.
+    pub fn keep_shared_window_current(&self, context: &Context) {
+        let is_visible = context.input(|input| input.raw.viewports.get(&id())?.visible());
+        if self.interface.has_shared_window() && is_visible == Some(false) {
+            context.send_viewport_cmd_to(id(), ViewportCommand::RequestPaintWhileHidden);
+        }
+    }
+
     pub(super) fn shared_window(&mut self, context: &Context) {
         self.interface.shared_window.take_if(|it| it.is_closed.load(Ordering::Relaxed));
         let Some(window) = self.interface.shared_window.clone() else { return };
@@ -61,8 +69,6 @@ impl SharedWindow {
             let area = widgets::fitted(ui, crop::extent(picture.full_size), room);
             widgets::picture(ui, &picture.texture, area, 0);
         }
-        // A call goes on sending a window that others lie over, so a cover must reach it there too.
-        context.send_viewport_cmd(ViewportCommand::RequestPaintWhileHidden);
         context.request_repaint_after(RENEWAL);
 
         let is_pressed = |key| ui.input(|input| input.key_pressed(key));

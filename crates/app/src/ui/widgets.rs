@@ -3,9 +3,9 @@
 use eframe::egui::emath::GuiRounding;
 use eframe::egui::style::WidgetVisuals;
 use eframe::egui::{
-    Align, Button, Color32, ComboBox, Frame, Id, Key, KeyboardShortcut, Label, Layout, Margin,
-    Modal, Rect, Response, RichText, Role, Sense, Stroke, StrokeKind, TextEdit, TextureHandle, Ui,
-    Vec2, WidgetInfo, lerp, pos2, vec2,
+    Align, Align2, Button, Color32, ComboBox, Frame, Id, Key, KeyboardShortcut, Label, Layout,
+    Margin, Modal, Rect, Response, RichText, Role, Sense, Stroke, StrokeKind, TextEdit,
+    TextureHandle, Ui, Vec2, WidgetInfo, lerp, pos2, vec2,
 };
 use panecam::Size;
 
@@ -118,6 +118,7 @@ pub fn text_row(
     let mut draft = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| value.to_owned());
     let field = row(ui, label, |ui, width| {
         let field = TextEdit::singleline(&mut draft).id(id.with("field")).char_limit(limit);
+        let field = field.background_color(Palette::of(ui).canvas).align(Align2::LEFT_CENTER);
         ui.add_sized([width, 28.0], field.margin(Margin::symmetric(10, 5)))
     });
     if field.has_focus() {

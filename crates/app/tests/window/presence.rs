@@ -111,11 +111,18 @@ fn closing_leaves_it_in_the_tray_and_a_launch_brings_it_back() {
 
 #[cfg(windows)]
 #[test]
-#[ignore = "needs a desktop that has no OpenGL 2"]
+#[ignore = "needs Wine without OpenGL 2, which `cargo xtask test` sets up"]
 fn without_opengl_it_opens_all_the_same() {
     let mut user = User::new();
     let _slides = user.open_window("Slides", FIRST, 100);
-    user.launch();
+    // Wine's own compiler cannot read wgpu's shaders, so Microsoft's goes beside a copy of the app.
+    let [app, compiler] =
+        ["panecam-app.exe", "d3dcompiler_47.dll"].map(|it| user.folder.path().join(it));
+    std::fs::copy(env!("CARGO_BIN_EXE_panecam-app"), &app).unwrap();
+    std::fs::copy(std::env::var_os("WINDOWS_HLSL_COMPILER").unwrap(), compiler).unwrap();
+    let mut app = user.stage.desktop.command(app);
+    user.app = Some(Process::spawn(user.isolated(app.arg("--profile").arg(user.profile()))));
+    user.stage.find_app();
     user.pick("Slides", FIRST);
     user.press("Start camera");
     user.stage.read_camera(CAMERA_SIZE).until("the window", |shot| shot.shows(FIRST));

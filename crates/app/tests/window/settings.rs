@@ -49,8 +49,10 @@ fn words_keys_a_name_and_a_profile_are_set_in_the_app() {
     user.quit();
     let first = user.saved_settings();
     assert_eq!((&*first.name, &*first.placeholder_text), (CAMERA, "mmmmmmmmmmmm"));
-    let folder =
-        if cfg!(windows) { user.folder.path().into() } else { user.stage.desktop.path(".config") };
+    #[cfg(windows)]
+    let folder = user.folder.path();
+    #[cfg(not(windows))]
+    let folder = user.stage.desktop.path(".config");
     let copy = panecam::Profile::load(folder.join("panecam/lesson.toml")).unwrap();
     assert_eq!((&*copy.settings.name, &copy.settings.source), ("studio", &first.source));
     assert_eq!(copy.extra("hotkey").unwrap(), Some("Ctrl+Alt+K".to_owned()));

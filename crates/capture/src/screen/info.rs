@@ -28,7 +28,8 @@ pub struct WindowInfo {
 impl WindowInfo {
     /// Whether it is one of the app's. Those show what is hidden from viewers, or the camera itself.
     pub(super) fn is_panecams(&self) -> bool {
-        [APP_ID, "panecam-app"].iter().any(|name| name.eq_ignore_ascii_case(&self.app))
+        // Windows knows a program by its file, and a second download is "panecam-app (1)".
+        self.app.eq_ignore_ascii_case(APP_ID) || self.app.to_lowercase().starts_with("panecam-app")
     }
 
     /// A main window, of which only its names are known.

@@ -3,15 +3,18 @@
 use std::process::Command;
 
 use image::{ImageFormat, RgbImage};
-use panecam_testkit::{Reader, Shot};
+use panecam_testkit::Shot;
 
 use crate::pictures::encode;
 use crate::support::*;
 
-const COVER: &str = "run --pattern --covered --fps 5 --size 640x360 --format bgra --to -";
+const COVER: &str = "run --pattern --covered --frames 1 --size 640x360 --format bgra --to -";
 
+/// The run fails afterwards, since it has had no frame of its source.
 fn first_frame(command: &mut Command) -> Shot {
-    Reader::spawn(command, (640, 360)).next()
+    let output = command.output().unwrap();
+    assert_eq!(output.stdout.len(), 640 * 360 * 4, "{}", String::from_utf8_lossy(&output.stderr));
+    Shot { size: (640, 360), bytes: output.stdout }
 }
 
 fn saying(folder: &Folder, words: &str) -> Shot {
