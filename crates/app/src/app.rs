@@ -398,6 +398,7 @@ impl eframe::App for App {
         let key = self.hotkey.poll();
         self.follow_requests(context);
         self.read_stats();
+        self.follow_focus(context);
         self.follow_closing(context);
         self.follow_source();
         if self.checkup.poll() {

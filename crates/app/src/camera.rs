@@ -271,6 +271,11 @@ impl Camera {
         });
     }
 
+    /// It lags behind the wish while an app reads the camera.
+    pub fn name(&self) -> &str {
+        &self.asked.name
+    }
+
     /// For a camera system that has just been set up.
     pub fn reopen_outputs(&mut self) {
         self.must_reopen_outputs = true;

@@ -24,5 +24,7 @@ fn entry(profile: &Path) -> io::Result<String> {
             "the path of the app or the profile is not Unicode; rename it",
         ));
     };
+    // Linux says so of a program that a package has upgraded while it runs.
+    let program = program.strip_suffix(" (deleted)").unwrap_or(program);
     Ok(system::entry(&[program, "--hidden", "--profile", profile]))
 }

@@ -32,7 +32,7 @@ impl Requests {
         (Self { outbox, context: context.clone(), session: Arc::downgrade(session) }, inbox)
     }
 
-    /// What hides the picture is done here, since the window's thread may be stuck on the desktop.
+    /// Covering and freezing are done here, since the window's thread may be stuck on the desktop.
     pub fn send(&self, request: Request) {
         let Some(session) = self.session.upgrade() else { return };
         match request {
@@ -40,7 +40,6 @@ impl Requests {
             Request::Freeze if session.stats().mode == Mode::Live => {
                 session.obey(Command::SetMode(Mode::Frozen));
             }
-            Request::Stop => session.set_standby(true),
             _ => drop(self.outbox.send(request)),
         }
         wake(&self.context);

@@ -16,7 +16,7 @@ use tray_icon::{MouseButton, MouseButtonState, TrayIcon, TrayIconEvent};
 
 use crate::requests::{Request, Requests};
 
-/// Each entry's id is its request, so a menu that is out of date still does what it says.
+/// Each entry's id is its request.
 #[rustfmt::skip]
 const ON_MENUS: [Request; 7] = [
     Request::Show, Request::Cover, Request::Uncover, Request::Freeze, Request::Thaw, Request::Stop, Request::Quit,
@@ -53,27 +53,46 @@ fn id_of(request: Request) -> String {
     format!("{request:?}")
 }
 
-/// Makes, changes or removes the icon.
-fn draw(icon: &mut Option<TrayIcon>, look: Option<&Look>) {
-    let drawn = look.map(|look| redrawn(icon.take(), look)).transpose();
-    *icon = drawn.inspect_err(|error| log::warn!("no icon in the tray: {error}")).ok().flatten();
+struct Icon {
+    icon: TrayIcon,
+    entries: Vec<(Request, String)>,
 }
 
-fn redrawn(icon: Option<TrayIcon>, look: &Look) -> Result<TrayIcon, Box<dyn Error>> {
+/// Makes, changes or removes the icon.
+fn draw(icon: &mut Option<Icon>, look: Option<&Look>) {
+    let outcome = match (icon.as_mut(), look) {
+        (_, None) => return *icon = None,
+        (Some(icon), Some(look)) => icon.change(look),
+        (None, Some(look)) => Icon::new(look).map(|new| *icon = Some(new)),
+    };
+    outcome.unwrap_or_else(|error| log::warn!("the icon in the tray: {error}"));
+}
+
+impl Icon {
+    fn new(look: &Look) -> Result<Self, Box<dyn Error>> {
+        let builder = TrayIcon::builder().with_id(crate::APP_ID).with_title("panecam");
+        let builder = builder.with_icon(picture(look.lamp)?).with_tooltip(&look.tooltip);
+        let icon = builder.with_menu(menu(look)?).with_menu_on_left_click(false).build()?;
+        Ok(Self { icon, entries: look.menu.clone() })
+    }
+
+    fn change(&mut self, look: &Look) -> Result<(), Box<dyn Error>> {
+        // A click on a menu that is replaced while it is open is lost.
+        if self.entries != look.menu {
+            self.icon.set_menu(Some(menu(look)?));
+            self.entries.clone_from(&look.menu);
+        }
+        self.icon.set_icon(Some(picture(look.lamp)?))?;
+        Ok(self.icon.set_tooltip(Some(&look.tooltip))?)
+    }
+}
+
+fn menu(look: &Look) -> Result<Box<Menu>, Box<dyn Error>> {
     let menu = Box::new(Menu::new());
     for (request, label) in &look.menu {
         menu.append(&MenuItem::with_id(id_of(*request), label, true, None))?;
     }
-    let picture = picture(look.lamp)?;
-    let Some(icon) = icon else {
-        let builder = TrayIcon::builder().with_id(crate::APP_ID).with_title("panecam");
-        let builder = builder.with_icon(picture).with_tooltip(&look.tooltip);
-        return Ok(builder.with_menu(menu).with_menu_on_left_click(false).build()?);
-    };
-    icon.set_icon(Some(picture))?;
-    icon.set_tooltip(Some(&look.tooltip))?;
-    icon.set_menu(Some(menu));
-    Ok(icon)
+    Ok(menu)
 }
 
 /// The app's icon, with the lamp in a white ring at its bottom right.

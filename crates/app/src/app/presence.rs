@@ -19,6 +19,7 @@ pub struct Presence {
     requests: Receiver<Request>,
     pub tray: Tray,
     look: Option<Look>,
+    is_focused: bool,
     /// Whether the window is hidden, with only the tray to bring it back.
     pub is_stowed: bool,
     /// Since when it has been so, with no tray.
@@ -30,7 +31,15 @@ pub struct Presence {
 impl Presence {
     pub fn new(context: &Context, requests: Receiver<Request>) -> Self {
         let tray = Tray::new(context);
-        Self { requests, tray, look: None, is_stowed: false, stranded_since: None, question: None }
+        Self {
+            requests,
+            tray,
+            look: None,
+            is_focused: false,
+            is_stowed: false,
+            stranded_since: None,
+            question: None,
+        }
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -48,32 +57,50 @@ impl App {
                 // Nobody has seen yet what viewers would get.
                 (Request::Thaw, Mode::Frozen) if self.is_preparing => self.raise(context),
                 (Request::Thaw, Mode::Frozen) => self.obey(Command::Toggle(Mode::Frozen)),
-                (Request::Quit, _) if self.may_have_viewers() => self.ask_before_quitting(context),
+                (Request::Stop, _) => self.stop(),
+                (Request::Quit, _) if self.must_ask() => self.ask_before_quitting(context),
                 (Request::Quit | Request::End, _) => self.end(),
                 _ => {}
             }
         }
     }
 
-    /// Asking a second time is an answer.
     pub(super) fn follow_closing(&mut self, context: &Context) {
         if !context.input(|input| input.viewport().close_requested()) {
             return;
         }
         context.send_viewport_cmd(ViewportCommand::CancelClose);
-        let has_answered = self.presence.question.is_some_and(|at| at.elapsed() > READING_TIME);
-        if self.may_have_viewers() && !has_answered {
+        // On Wayland a logout comes as such a request, and waits for the window to go.
+        let may_be_logout = panecam::is_wayland() && !self.presence.is_focused;
+        if self.must_ask() {
             self.ask_before_quitting(context);
-        } else if self.presence.tray.is_shown() {
+        } else if self.presence.tray.is_shown() && !may_be_logout {
             self.stow(context);
         } else {
             self.end();
         }
     }
 
-    fn may_have_viewers(&self) -> bool {
+    /// While there may be viewers. A second request is an answer, since Wayland may leave the
+    /// question out of sight.
+    fn must_ask(&self) -> bool {
         let is_unknown = self.is_started() && self.stats.output_size.is_some();
-        self.stats.is_being_read.unwrap_or(is_unknown) || self.interface.has_shared_window()
+        let is_read = self.stats.is_being_read.unwrap_or(is_unknown);
+        let has_answered = self.presence.question.is_some_and(|at| at.elapsed() > READING_TIME);
+        (is_read || self.interface.has_shared_window()) && !has_answered
+    }
+
+    pub(super) fn follow_focus(&mut self, context: &Context) {
+        // Only the raw input is kept up while the window is hidden.
+        let is_focused =
+            context.input(|input| input.raw.focused && input.viewport().visible() != Some(false));
+        if !is_focused {
+            self.interface.stop_recording_keys();
+        }
+        if !std::mem::replace(&mut self.presence.is_focused, is_focused) && is_focused {
+            // At login, the app is there before the windows that it shows.
+            self.look_again_for(self.stats.view);
+        }
     }
 
     fn ask_before_quitting(&mut self, context: &Context) {

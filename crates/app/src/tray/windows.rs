@@ -1,11 +1,10 @@
 //! The notification area. The icon lives on the window's thread, whose loop brings its messages.
 
 use eframe::egui::Context;
-use tray_icon::TrayIcon;
 
-use super::{Look, draw};
+use super::{Icon, Look, draw};
 
-pub struct Tray(Option<TrayIcon>);
+pub struct Tray(Option<Icon>);
 
 impl Tray {
     pub fn new(_: &Context) -> Self {

@@ -38,6 +38,9 @@ impl App {
         let mut parts: Vec<_> = stats.readers.iter().map(sent).collect();
         parts.sort();
         parts.dedup();
+        if self.camera.name() != self.store.profile.settings.name {
+            parts.insert(0, words.with("name-pending", &[("name", &self.camera.name())]));
+        }
         if self.interface.has_shared_window() {
             parts.push(words.with("shared-hint", &[("name", &words.get("shared-title"))]));
         } else if stats.output_size.is_some() && stats.is_being_read != Some(true) {

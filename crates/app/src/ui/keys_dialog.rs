@@ -95,7 +95,7 @@ impl App {
                 }
             }
         }
-        !ui.input(|input| input.focused)
+        false
     }
 
     fn desktop_keys(&mut self, ui: &mut Ui) {

@@ -129,6 +129,10 @@ impl Interface {
         self.keys_dialog.as_ref().is_some_and(|dialog| dialog.recording.is_some())
     }
 
+    pub fn stop_recording_keys(&mut self) {
+        self.keys_dialog.iter_mut().for_each(|dialog| dialog.recording = None);
+    }
+
     /// For when another is opened.
     pub fn forget_profile(&mut self) {
         (self.typed_color, self.app_tab) = (None, None);
@@ -169,8 +173,6 @@ impl App {
         let is_minimized = ui.input(|input| input.viewport().minimized == Some(true));
         if self.presence.is_stowed || (is_minimized && self.interface.has_shared_window()) {
             self.leave_editor_unseen();
-            // Only drawing would end it, and until then no key is global.
-            self.interface.keys_dialog = None;
         } else {
             self.show_window(ui);
         }
@@ -187,6 +189,10 @@ impl App {
 
     fn show_window(&mut self, ui: &mut Ui) {
         let aspect = self.aspect();
+        if self.is_preparing {
+            // The small view has no preview of the source.
+            self.set_compact(ui.ctx(), false);
+        }
         if !self.has_dialog() {
             self.shortcuts(ui);
         }

@@ -113,14 +113,8 @@ impl App {
                 Err(error) => self.trouble = Some(Trouble::of_error("notice-change", &error)),
             }
         }
-        if !self.interface.has_renamed_camera {
-            return;
-        }
-        let kept = self.camera.session.settings().name;
         let changes = self.checkup.report.as_ref().and_then(|it| it.changes.as_ref().ok());
-        if kept != self.store.profile.settings.name && self.stats.is_being_read == Some(true) {
-            hint(ui, self.words.with("change-pending", &[("value", &kept)]));
-        } else if changes.is_some_and(|changes| !changes.is_empty()) {
+        if self.interface.has_renamed_camera && changes.is_some_and(|it| !it.is_empty()) {
             hint(ui, self.words.get("camera-name-setup"));
         }
     }
@@ -168,7 +162,7 @@ impl App {
             .output_size
             .filter(|&size| size != wanted && self.stats.is_being_read == Some(true))
         {
-            hint(ui, words.with("change-pending", &[("value", &dimensions(kept))]));
+            hint(ui, words.with("size-pending", &[("size", &dimensions(kept))]));
         }
         if cfg!(target_os = "linux") {
             switch_row(ui, words.get("only-size"), &mut settings.only_size);

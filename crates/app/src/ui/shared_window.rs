@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use eframe::egui::{Color32, Context, Key, Ui, Vec2, ViewportBuilder, ViewportCommand, ViewportId};
-use panecam::{PreviewKind, Size};
+use panecam::{PreviewKind, Session, Showing, Size};
 
 use super::widgets;
 use crate::app::App;
@@ -19,7 +19,9 @@ const RENEWAL: Duration = Duration::from_millis(500);
 const MAX_PIXELS: Vec2 = Vec2::new(7680.0, 4320.0);
 
 pub struct SharedWindow {
-    preview: Mutex<LivePreview>,
+    session: Arc<Session>,
+    /// With whether viewers got the placeholder when it was last drawn.
+    preview: Mutex<(LivePreview, bool)>,
     is_closed: AtomicBool,
 }
 
@@ -27,12 +29,16 @@ fn id() -> ViewportId {
     ViewportId::from_hash_of("shared")
 }
 
+fn start_preview(context: &Context, session: &Session) -> LivePreview {
+    LivePreview::start_in(id(), context, session.preview(PreviewKind::Shared), previews::SMOOTH)
+}
+
 impl App {
     pub(super) fn toggle_shared_window(&mut self, context: &Context) {
         if self.interface.shared_window.take().is_none() {
-            let preview = self.camera.session.preview(PreviewKind::Shared);
-            let preview = LivePreview::start_in(id(), context, preview, previews::SMOOTH);
-            let window = SharedWindow { preview: preview.into(), is_closed: false.into() };
+            let session = Arc::clone(&self.camera.session);
+            let preview = (start_preview(context, &session), true).into();
+            let window = SharedWindow { session, preview, is_closed: false.into() };
             self.interface.shared_window = Some(Arc::new(window));
         }
     }
@@ -62,9 +68,23 @@ impl SharedWindow {
     fn show(&self, ui: &Ui) {
         let (context, room) = (ui.ctx(), ui.max_rect());
         ui.painter().rect_filled(room, 0, Color32::BLACK);
+        if ui.input(|input| input.viewport().close_requested()) {
+            self.is_closed.store(true, Ordering::Relaxed);
+            wake(context);
+        }
+        // Only the main window can take it away, and on Wayland only while that is in sight.
+        if self.is_closed.load(Ordering::Relaxed) {
+            return;
+        }
         let limit = (room.size() * ui.pixels_per_point()).round().clamp(Vec2::ONE, MAX_PIXELS);
         let limit = Size::new(limit.x as u32, limit.y as u32);
-        let mut preview = self.preview.lock().unwrap_or_else(PoisonError::into_inner);
+        let (preview, was_hidden) =
+            &mut *self.preview.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_hidden = matches!(self.session.stats().showing, Showing::Placeholder(_));
+        if !std::mem::replace(was_hidden, is_hidden) && is_hidden {
+            // The picture in hand, and any on its way, are from before.
+            *preview = start_preview(context, &self.session);
+        }
         if let Some(picture) = preview.picture_within(context, limit) {
             let area = widgets::fitted(ui, crop::extent(picture.full_size), room);
             widgets::picture(ui, &picture.texture, area, 0);
@@ -76,10 +96,6 @@ impl SharedWindow {
         let is_plain = ui.input(|input| input.modifiers.is_none());
         if is_plain && (is_pressed(Key::F11) || (is_full && is_pressed(Key::Escape))) {
             context.send_viewport_cmd(ViewportCommand::Fullscreen(!is_full));
-        }
-        if ui.input(|input| input.viewport().close_requested()) {
-            self.is_closed.store(true, Ordering::Relaxed);
-            wake(context);
         }
     }
 }

@@ -56,7 +56,6 @@ fn the_small_view_stays_on_top_with_the_main_controls_and_closing_asks_first() {
 #[test]
 fn at_login_it_is_out_of_sight_and_stopped_with_the_camera_listed() {
     let mut user = User::new();
-    let _slides = user.open_window("Slides", FIRST, 100);
     user.write_in_profile("window = 'Slides'", "");
     // Each of these signs means something to one system's command line.
     let profile = user.folder.path().join("100% of $HOME's `talk`.toml");
@@ -73,8 +72,10 @@ fn at_login_it_is_out_of_sight_and_stopped_with_the_camera_listed() {
     let reader = user.stage.read_camera(CAMERA_SIZE);
     reader.keeps("the placeholder", Shot::is_placeholder);
     wait_until("it is out of sight", || !user.stage.is_app_in_sight());
+    let _slides = user.open_window("Slides", FIRST, 100);
     assert!(Process::spawn(&mut user.app_command()).wait().success());
     user.stage.find_app();
+    user.find("Use this window");
     user.press("App");
     user.press("Start at login");
     wait_until("the system has forgotten", || user.stage.command_at_login().is_none());

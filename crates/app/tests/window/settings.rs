@@ -1,6 +1,6 @@
 //! No setting needs a text editor, or scrolling.
 
-use panecam_testkit::{Shot, wait_until};
+use panecam_testkit::{Process, Shot, wait_until};
 
 use crate::user::*;
 
@@ -23,8 +23,21 @@ fn words_keys_a_name_and_a_profile_are_set_in_the_app() {
     user.press("Start camera");
     user.press("App");
     user.press("Keys…");
-    user.choose("Cover every camera", "Other keys…");
-    user.hear("Press a key with");
+    let record = || {
+        user.choose("Cover every camera", "Other keys…");
+        user.hear("Press a key with");
+    };
+    record();
+    user.stage.minimize_app();
+    wait_until("a recording that is left gives the old key back", || {
+        user.stage.keys("ctrl+shift+F8");
+        (0..5).any(|_| is_worded(&reader.next()))
+    });
+    user.ctl("resume");
+    assert!(Process::spawn(&mut user.app_command()).wait().success());
+    wait_until("it is back", || !user.stage.is_app_minimized());
+    user.stage.focus_app();
+    record();
     user.stage.keys("ctrl+shift+F7");
     user.hear("Those keys do something else");
     user.stage.keys("j");
@@ -32,6 +45,7 @@ fn words_keys_a_name_and_a_profile_are_set_in_the_app() {
     user.answer("Close");
     user.hear("Ctrl+Alt+K");
     user.stage.keys("ctrl+shift+F8");
+    reader.until("the window", |shot| shot.shows(FIRST));
     reader.keeps("the whole window, as neither key has acted", |shot| shot.shows(FIRST));
     user.stage.keys("ctrl+alt+k");
     reader.until("the cover", is_worded);
@@ -42,7 +56,7 @@ fn words_keys_a_name_and_a_profile_are_set_in_the_app() {
     user.preview(FIRST);
     user.press("Camera");
     user.fill_in("Name", "studio");
-    user.hear(&format!("Stays {CAMERA} until"));
+    user.hear(&format!("still “{CAMERA}”, until"));
     drop(reader);
     let mut status = user.panecam("ctl status --name studio");
     wait_until("the camera has its new name", || status.output().unwrap().status.success());
