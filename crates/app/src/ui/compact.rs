@@ -18,6 +18,7 @@ impl App {
         }
         let full_size = self.interface.full_size.take();
         self.interface.full_size = is_compact.then(|| context.content_rect().size());
+        self.interface.must_shrink_again = is_maximized(context);
         let (level, least) = match is_compact {
             true => (WindowLevel::AlwaysOnTop, SIZE),
             false => (WindowLevel::Normal, MIN_SIZE),
@@ -33,6 +34,10 @@ impl App {
     }
 
     pub(super) fn compact_page(&mut self, ui: &mut Ui) {
+        // A window takes no size until the desktop has ended its maximising.
+        if !is_maximized(ui.ctx()) && std::mem::take(&mut self.interface.must_shrink_again) {
+            ui.ctx().send_viewport_cmd(ViewportCommand::InnerSize(SIZE));
+        }
         let frame = Frame::new().fill(Palette::of(ui).panel).inner_margin(10);
         Panel::bottom("compact-views").frame(frame).show(ui, |ui| {
             ui.horizontal(|ui| {
@@ -60,4 +65,8 @@ impl App {
             }
         }
     }
+}
+
+fn is_maximized(context: &Context) -> bool {
+    context.input(|input| input.viewport().maximized == Some(true))
 }

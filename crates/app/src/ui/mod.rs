@@ -43,6 +43,7 @@ use crate::app::{App, Subject};
 use theme::Palette;
 
 pub const MIN_SIZE: Vec2 = Vec2::new(600.0, 440.0);
+const NARROWEST: f32 = 420.0;
 
 const fn control(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::COMMAND, key)
@@ -111,6 +112,7 @@ pub struct Interface {
     shared_window: Option<Arc<shared_window::SharedWindow>>,
     /// While the app is its small view, the size to go back to.
     full_size: Option<Vec2>,
+    must_shrink_again: bool,
     /// As the frame began.
     has_open_list: bool,
 }
@@ -196,7 +198,8 @@ impl App {
         if !self.has_dialog() {
             self.shortcuts(ui);
         }
-        if self.interface.full_size.is_some() {
+        // Also while the window has yet to grow, or a tiling desktop gives it no room.
+        if self.interface.full_size.is_some() || ui.available_width() < NARROWEST {
             self.leave_editor_unseen();
             self.compact_page(ui);
         } else {

@@ -48,6 +48,10 @@ fn the_small_view_stays_on_top_with_the_main_controls_and_closing_asks_first() {
     wait_until("it is as before", || {
         user.stage.screen().size == full_size && !user.stage.is_app_on_top()
     });
+    user.press("Small view");
+    user.find("Full view");
+    user.stage.keys("ctrl+o");
+    user.find("Choose what to show");
     user.stage.close_app();
     user.press("Quit");
     assert!(user.app.take().unwrap().wait().success());
