@@ -17,7 +17,8 @@ pub fn test() -> Result {
 pub fn test_under_wine() -> Result {
     under_wine("")?;
     // Only a process that Linux starts hands its variables to Linux's libraries.
-    wine::cargo_test(wine::TARGET_64, &format!("{TESTS} -- --ignored without_opengl"))
+    wine::cargo_test(wine::TARGET_64, TESTS)
+        .args(["--", "--ignored", "without_opengl"])
         .env("MESA_GL_VERSION_OVERRIDE", "1.1")
         .env("MESA_GLES_VERSION_OVERRIDE", "1.1")
         .env("WINE_D3D_CONFIG", "renderer=vulkan")
