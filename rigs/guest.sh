@@ -112,14 +112,15 @@ run_in_guest() {
     write_guest_job "${@:4}" >"$exchange/job"
     pack_initramfs "$kernel" "$2" "$project"
 
-    # Software emulation only, so that it behaves the same on every machine.
+    # Software emulation only, so that it behaves the same on every machine. With room for just one core, this qemu
+    # drops the memory barriers that shared folders need: https://gitlab.com/qemu-project/qemu/-/commit/c914d46d0a64
     start_service console env QEMU_MODULE_DIR="$unpacked/usr/lib/x86_64-linux-gnu/qemu" \
         timeout "$limit" "$unpacked/usr/bin/qemu-system-x86_64" \
         -L "$unpacked/usr/share/qemu" -L "$unpacked/usr/share/seabios" \
-        -accel tcg -cpu "${GUEST_CPU_MODEL:-Nehalem}" -smp "$3" -m 3G \
+        -accel tcg -cpu "${GUEST_CPU_MODEL:-Nehalem}" -smp "$3,maxcpus=2" -m 3G \
         -nodefaults -nic none -display none -serial stdio -no-reboot \
         -kernel "$kernel/boot/vmlinuz-$(<"$kernel/release")" -initrd "$run_folder/initramfs.cpio" \
-        -append 'console=ttyS0 quiet panic=-1 mitigations=off' \
+        -append "console=ttyS0 quiet panic=-1 mitigations=off overdue_seconds=$((limit * 9 / 10))" \
         -virtfs "$(share_folder host / readonly=on)" \
         -virtfs "$(share_folder project "$project")" \
         -virtfs "$(share_folder exchange "$exchange")"
