@@ -12,6 +12,7 @@ use pipewire::core::{CoreRc, Listener, PW_ID_CORE};
 use pipewire::loop_::{Loop, Timeout};
 use pipewire::main_loop::MainLoopRc;
 use pipewire::node::Node;
+use pipewire::properties::properties;
 use pipewire::registry::GlobalObject;
 use pipewire::spa::param::ParamType;
 use pipewire::spa::pod::Pod;
@@ -38,8 +39,11 @@ impl Daemon {
     pub fn connect(remote: Option<OwnedFd>) -> Result<Self> {
         pipewire::init();
         let main_loop = MainLoopRc::new(None).map_err(|error| error.to_string())?;
-        let context =
-            ContextRc::new(&main_loop, None).map_err(|_| "it is not installed properly")?;
+        // Asked to stop just as it starts, PipeWire's data thread can miss that, and is then waited
+        // for for ever. Cancelling it cuts short no callback of ours, as streams go before their context.
+        // See `pw_data_loop_stop` in https://github.com/PipeWire/pipewire/blob/0.3.65/src/pipewire/data-loop.c
+        let context = ContextRc::new(&main_loop, Some(properties! { "loop.cancel" => "true" }))
+            .map_err(|_| "it is not installed properly")?;
         let core = match remote {
             Some(socket) => context.connect_fd_rc(socket, None),
             None => context.connect_rc(None),

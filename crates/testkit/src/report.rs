@@ -2,6 +2,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use crate::Process;
+
 /// What `panecam doctor --json` printed.
 pub struct Report(pub Value);
 
@@ -9,7 +11,7 @@ impl Report {
     /// Also asserts that the exit status agrees with the findings, and that each fault has a fix.
     #[track_caller]
     pub fn of(doctor: &mut Command) -> Self {
-        let output = doctor.output().unwrap();
+        let output = Process::output_of(doctor);
         let report =
             Self(serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}")));
         let is_healthy = report.findings().all(|finding| finding["status"] != "problem");

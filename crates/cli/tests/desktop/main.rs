@@ -16,6 +16,7 @@ mod legibility;
 mod locking;
 mod managers;
 mod monitors;
+mod no_daemon;
 mod readers;
 mod real_popups;
 mod sdl_game;

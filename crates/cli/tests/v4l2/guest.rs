@@ -68,8 +68,9 @@ pub fn shell(script: &str) -> Command {
 }
 
 /// The status, and all that was printed.
+#[track_caller]
 pub fn outcome(command: &mut Command) -> (i32, String) {
-    let output = command.output().unwrap();
+    let output = Process::output_of(command);
     let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into();
     (output.status.code().unwrap(), printed)
 }
