@@ -1,5 +1,5 @@
 choose-title = Choose what to show
-choose-view-title = Choose what the new view shows
+choose-view-title = Choose for the new view
 choose-search = Search windows
 choose-back = Back
 choose-image = An image…
@@ -253,7 +253,7 @@ notice-popup-hint = This view can show the window’s own menus, lists, tooltips
 show-popups = Show pop-ups
 notice-other-desktop = The window is on another desktop, so its picture stands still.
 notice-other-desktop-hint = Move it to this desktop, or show it on all. It may stay behind other windows.
-notice-not-drawn = The window's app has not drawn it, so its picture stands still.
+notice-not-drawn = The window’s app has not drawn it, so its picture stands still.
 notice-not-drawn-hint = It goes on once the app responds.
 notice-desktop-silent = The desktop does not answer, so the picture stands still.
 notice-desktop-silent-hint = It goes on once the desktop responds.

@@ -100,9 +100,16 @@ impl Slot {
         self.edits.begin(&self.wish);
     }
 
+    /// The wish to remember may come before the choice, and is no valid setting until then.
+    fn valid_wish(&self) -> View {
+        let mut view = self.wish.clone();
+        view.remember &= !self.is_blank();
+        view
+    }
+
     /// What the session is to show of it.
     pub fn for_viewers(&self, size: Option<Size>, is_veiled: bool) -> View {
-        let mut view = self.wish.clone();
+        let mut view = self.valid_wish();
         self.edits.for_viewers(&self.wish, size).put_into(&mut view);
         if self.is_unconfirmed || self.may_show_the_app() && !is_veiled {
             crop::leave_nothing(&mut view);
@@ -112,7 +119,7 @@ impl Slot {
 
     /// With the margins that the user has not agreed to lose.
     pub fn to_save(&self) -> View {
-        let mut view = self.wish.clone();
+        let mut view = self.valid_wish();
         self.edits.with_kept_margins(&self.wish).put_into(&mut view);
         view
     }

@@ -2,8 +2,8 @@
 
 use eframe::egui::emath::RectTransform;
 use eframe::egui::{
-    Align, Button, Frame, Label, Layout, Margin, Panel, PointerButton, RichText, Role, Sense, Ui,
-    WidgetInfo,
+    Align, Button, Frame, Label, Layout, Margin, Panel, PointerButton, RichText, Role, Sense,
+    StrokeKind, Ui, WidgetInfo,
 };
 use panecam::{Crop, Reason, Stance};
 
@@ -46,7 +46,8 @@ impl App {
             return;
         }
         let shown = widgets::fitted(ui, crop::extent(size), room);
-        ui.painter().rect_filled(shown, 0, Palette::of(ui).control);
+        let palette = Palette::of(ui);
+        ui.painter().rect(shown, 0, palette.control, (1.0, palette.line), StrokeKind::Outside);
         let picture = self.source_preview.picture(ui.ctx(), room.size());
         let picture = picture.filter(|it| it.is_of(self.stats.view, self.stats.stance));
         let is_current = picture.is_some_and(|picture| picture.full_size == size);
@@ -67,7 +68,8 @@ impl App {
             && (self.can_edit() || self.stats.stance.is_guest())
             && !is_opening
             && !self.interface.shows_checkup
-            && !self.interface.shows_tile;
+            && !self.interface.shows_tile
+            && self.interface.face_dialog.is_none();
     }
 
     fn mask_tools(&mut self, ui: &mut Ui) {
@@ -99,8 +101,7 @@ impl App {
     fn crop_tools(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
             let label = self.words.get("crop-lock");
-            widgets::switch(ui, &mut self.store.preferences.lock_aspect, &label);
-            widgets::caption(ui, &mut self.store.preferences.lock_aspect, &label);
+            widgets::captioned_switch(ui, label, &mut self.store.preferences.lock_aspect);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let is_cropped = self.crop() != self.in_shape(Crop::default());
                 let reset = ui.add_enabled(is_cropped, Button::new(self.words.get("crop-reset")));

@@ -10,8 +10,8 @@ use panecam::{FaceCrop, FacePlace, FaceShape, Preview, PreviewKind, Session, Set
 use super::crop_frame::{REACH, paint_frame, paint_handles};
 use super::frame::{Drag, Frame};
 use super::strip::paint_thumbnail;
-use super::theme::{HELD, Palette};
-use super::widgets::{self, hint, switch_row};
+use super::theme::Palette;
+use super::widgets::{self, hint};
 use crate::app::App;
 use crate::camera;
 use crate::crop::{self, Limits};
@@ -72,10 +72,12 @@ impl App {
     fn face_dialog_controls(&mut self, ui: &mut Ui) {
         let settings = &mut self.store.profile.settings;
         let mut is_round = settings.face_shape == FaceShape::Round;
-        switch_row(ui, self.words.get("face-round"), &mut is_round);
+        ui.horizontal(|ui| {
+            widgets::captioned_switch(ui, self.words.get("face-round"), &mut is_round)
+        });
         settings.face_shape = if is_round { FaceShape::Round } else { FaceShape::Rounded };
         match &self.stats.face.trouble {
-            Some(error) => drop(ui.colored_label(HELD, error.to_string())),
+            Some(error) => widgets::warning(ui, error.to_string()),
             None if self.veil.hides_pictures() => hint(ui, self.words.get("no-preview")),
             None => hint(ui, self.words.get("face-adjust-hint")),
         }

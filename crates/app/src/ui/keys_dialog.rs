@@ -2,7 +2,6 @@
 
 use eframe::egui::{Event, Key, Modifiers, ScrollArea, Ui};
 
-use super::theme::HELD;
 use super::widgets::{self, choice, hint, switch_row};
 use crate::app::App;
 use crate::hotkey::{Action, DesktopKeys, Keys};
@@ -58,7 +57,7 @@ impl App {
                 }
             }
             if let Some(recording) = dialog.recording.as_ref().filter(|it| it.action == action) {
-                ui.colored_label(HELD, words.get(recording.prompt));
+                widgets::warning(ui, words.get(recording.prompt));
             }
         }
         hint(ui, words.get("keys-hint"));

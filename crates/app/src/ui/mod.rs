@@ -42,7 +42,8 @@ use panecam::{Crop, Mode};
 use crate::app::{App, Subject};
 use theme::Palette;
 
-pub const MIN_SIZE: Vec2 = Vec2::new(600.0, 440.0);
+/// It holds the widest dialog, and a banner above a preview in which masks can be checked.
+pub const MIN_SIZE: Vec2 = Vec2::new(680.0, 500.0);
 const NARROWEST: f32 = 420.0;
 
 const fn control(key: Key) -> KeyboardShortcut {

@@ -1,7 +1,7 @@
 //! Banners for what needs the user's attention.
 
 use eframe::egui::accesskit::Live;
-use eframe::egui::{Color32, Frame, Label, Margin, Sides, Stroke, Ui};
+use eframe::egui::{Color32, Frame, Label, Margin, ScrollArea, Sides, Stroke, Ui};
 use panecam::{Crop, ErrorKind, Mode, Reason, Stance, Status};
 
 use super::theme::{HELD, LIVE, Palette, RADIUS};
@@ -12,16 +12,20 @@ use crate::trouble::Trouble;
 
 /// Below this width, buttons beside the text would squeeze it.
 const NARROW: f32 = 520.0;
+/// What banners leave to the editor, since some ask the user to check its preview.
+const EDITOR_HEIGHT: f32 = 260.0;
 
 impl App {
     /// Only the most pressing, so that the picture keeps its room. A failed command is always told.
     pub(super) fn notices(&mut self, ui: &mut Ui) {
-        let has_told = self.overdue_notice(ui) || self.picture_notice(ui);
-        // An offer soon passes, so it waits for no other.
-        let has_told = self.offer_notice(ui) || has_told;
-        if !has_told || self.trouble.is_some() {
-            self.other_notice(ui);
-        }
+        ScrollArea::vertical().max_height(ui.available_height() - EDITOR_HEIGHT).show(ui, |ui| {
+            let has_told = self.overdue_notice(ui) || self.picture_notice(ui);
+            // An offer soon passes, so it waits for no other.
+            let has_told = self.offer_notice(ui) || has_told;
+            if !has_told || self.trouble.is_some() {
+                self.other_notice(ui);
+            }
+        });
     }
 
     /// Why viewers get less than the editor shows, and the way on. False if there is nothing to say.
@@ -118,7 +122,8 @@ impl App {
         const WHAT: &str = "notice-no-camera";
         // The doctor does not count a camera that another program is feeding as a fault.
         let finding = self.checkup.fault(Status::Problem, "camera.").filter(|_| !is_taken);
-        (finding.map(|finding| Trouble::of_finding(finding).leading_to(WHAT)))
+        // Its commands are for the set-up dialog.
+        (finding.map(|finding| Trouble::of_finding(finding).without_detail().leading_to(WHAT)))
             .or_else(|| Some(Trouble::of_error(WHAT, self.camera_failure.as_ref()?)))
     }
 
@@ -145,7 +150,8 @@ impl App {
         let mut pressed = None;
         let mut button = |ui: &mut Ui, id| {
             // By its own id, so that the keyboard never passes to the next banner's button.
-            if ui.push_id(id, |ui| ui.button(self.words.get(id))).inner.clicked() {
+            let button = ui.push_id(id, |ui| ui.button(self.words.get(id))).inner;
+            if widgets::kept_in_view(button).clicked() {
                 pressed = Some(id);
             }
         };
@@ -153,6 +159,9 @@ impl App {
         let frame = Frame::new().fill(fill).stroke(Stroke::new(1.0, color)).corner_radius(RADIUS);
         frame.inner_margin(Margin::symmetric(12, 7)).show(ui, |ui| {
             ui.set_width(ui.available_width());
+            // The usual fill of a button is lost on the banner's.
+            ui.visuals_mut().widgets.inactive.weak_bg_fill = Palette::of(ui).panel;
+            ui.visuals_mut().widgets.inactive.bg_stroke.color = color;
             if ui.available_width() >= NARROW {
                 let buttons = |ui: &mut Ui| buttons.iter().rev().for_each(|id| button(ui, id));
                 Sides::new().shrink_left().wrap().show(ui, text, buttons);

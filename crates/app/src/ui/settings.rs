@@ -54,16 +54,15 @@ impl App {
             if is_window(&slot.wish.source) {
                 switch_row(ui, words.get("popups"), &mut slot.wish.popups)
                     .on_hover_text(words.get("popups-hint"));
-            } else if slot.wish.source == Source::Pick && is_wayland {
+            } else if is_wayland && (slot.wish.source == Source::Pick || slot.is_blank()) {
                 switch_row(ui, words.get("remember"), &mut slot.wish.remember);
             }
         });
         match self.keys_for(Action::NextView) {
+            _ if self.slots.len() == 1 => {}
+            Some(keys) => hint(ui, words.with("views-keys", &[("keys", &keys)])),
             None if is_wayland => hint(ui, words.get("views-wayland")),
-            Some(keys) if self.slots.len() > 1 => {
-                hint(ui, words.with("views-keys", &[("keys", &keys)]))
-            }
-            _ => {}
+            None => {}
         }
     }
 

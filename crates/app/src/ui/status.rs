@@ -1,8 +1,8 @@
 //! What viewers see, whether there are any, and the buttons that decide it.
 
 use eframe::egui::{
-    Align, Align2, Button, Color32, FontId, Frame, Label, Layout, Margin, RichText, Role, Sense,
-    Stroke, StrokeKind, Ui, WidgetInfo, vec2,
+    Align2, Button, Color32, FontId, Frame, Label, Margin, RichText, Role, Sense, Sides, Stroke,
+    StrokeKind, Ui, WidgetInfo, vec2,
 };
 use panecam::{Mode, Reason, Showing, Stance};
 
@@ -39,18 +39,15 @@ impl App {
         ui.spacing_mut().item_spacing.y = 6.0;
         ui.scope(|ui| {
             ui.spacing_mut().interact_size.y = 20.0;
-            ui.horizontal(|ui| {
-                ui.weak(self.words.get("viewers-see"));
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    let pill = Frame::new()
-                        .fill(color)
-                        .corner_radius(10)
-                        .inner_margin(Margin::symmetric(9, 0));
-                    let word =
-                        RichText::new(self.words.get(state)).size(12.0).color(Color32::WHITE);
-                    pill.show(ui, |ui| ui.label(word));
-                });
-            });
+            let caption = Label::new(RichText::new(self.words.get("viewers-see")).weak());
+            let pill =
+                Frame::new().fill(color).corner_radius(10).inner_margin(Margin::symmetric(9, 0));
+            let word = RichText::new(self.words.get(state)).size(12.0).color(Color32::WHITE);
+            Sides::new().shrink_left().truncate().show(
+                ui,
+                |ui| ui.add(caption),
+                |ui| pill.show(ui, |ui| ui.label(word)),
+            );
         });
         self.viewers_picture(ui, preview_height, color);
         self.reader_sign(ui);

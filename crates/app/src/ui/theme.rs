@@ -33,6 +33,8 @@ pub struct Palette {
     pub text: Color32,
     pub faint: Color32,
     pub focus: Color32,
+    /// For text.
+    pub warning: Color32,
 }
 
 const DARK: Palette = Palette {
@@ -45,6 +47,7 @@ const DARK: Palette = Palette {
     text: hex(0xECEEF3),
     faint: hex(0xA0A7B6),
     focus: hex(0xA9B0FF),
+    warning: hex(0xF5B85C),
 };
 
 const LIGHT: Palette = Palette {
@@ -57,6 +60,7 @@ const LIGHT: Palette = Palette {
     text: hex(0x171A21),
     faint: hex(0x585F6E),
     focus: hex(0x222B9C),
+    warning: HELD,
 };
 
 impl Palette {
@@ -132,4 +136,6 @@ pub fn choose(context: &Context, name: &str) {
         "dark" => ThemePreference::Dark,
         _ => ThemePreference::System,
     });
+    // The frame that has begun keeps some of the old colours.
+    context.request_repaint();
 }

@@ -40,6 +40,10 @@ pub fn hint(ui: &mut Ui, text: impl Into<String>) {
     ui.add(small_print(text));
 }
 
+pub fn warning(ui: &mut Ui, text: String) {
+    ui.colored_label(Palette::of(ui).warning, text);
+}
+
 /// A hint that may hold a command or a path, and so can be copied.
 pub fn detail(ui: &mut Ui, text: impl Into<String>) {
     ui.add(small_print(text).selectable(true));
@@ -67,7 +71,7 @@ pub fn kept_in_view(response: Response) -> Response {
 }
 
 /// `name` is for screen readers. What is seen is a [`caption`] beside it.
-pub fn switch(ui: &mut Ui, is_on: &mut bool, name: &str) -> Response {
+fn switch(ui: &mut Ui, is_on: &mut bool, name: &str) -> Response {
     let (track, response) = ui.allocate_exact_size(vec2(36.0, 20.0), Sense::click());
     *is_on ^= response.clicked();
     response.widget_info(|| WidgetInfo::selected(Role::CheckBox, true, *is_on, name));
@@ -83,8 +87,14 @@ pub fn switch(ui: &mut Ui, is_on: &mut bool, name: &str) -> Response {
 }
 
 /// It takes clicks, but leaves the keyboard to its switch.
-pub fn caption(ui: &mut Ui, is_on: &mut bool, text: &str) {
+fn caption(ui: &mut Ui, is_on: &mut bool, text: &str) {
     *is_on ^= ui.add(Label::new(text).sense(Sense::CLICK)).clicked();
+}
+
+/// For a row that is too wide to have the two at its ends.
+pub fn captioned_switch(ui: &mut Ui, label: String, is_on: &mut bool) {
+    switch(ui, is_on, &label);
+    caption(ui, is_on, &label);
 }
 
 pub fn switch_row(ui: &mut Ui, label: String, is_on: &mut bool) -> Response {

@@ -7,7 +7,6 @@ use eframe::egui::{
 };
 use panecam::{Fit, Viewport, Zoom};
 
-use super::theme::HELD;
 use super::widgets::{self, choice, hint, switch_row};
 use crate::app::App;
 use crate::hotkey::Action;
@@ -43,7 +42,7 @@ impl App {
             }
         }
         if zoom != Zoom::Auto && self.shrinking(ui).is_some_and(|it| it > MAX_SHRINKING) {
-            ui.colored_label(HELD, self.words.get("zoom-too-small"));
+            widgets::warning(ui, self.words.get("zoom-too-small"));
         }
         self.interface.shows_tile |= widgets::wide_button(ui, self.words.get("tile"));
     }

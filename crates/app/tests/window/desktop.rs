@@ -228,6 +228,7 @@ fn without_a_camera_system_the_doctors_finding_is_shown_and_the_preview_works() 
     user.stage.find_app();
     let widgets = user.hear("No app can see the camera yet");
     assert!(widgets.contains("focused entry: Search windows"), "{widgets}");
+    assert!(!widgets.contains('`'), "a command is in the main view: {widgets}");
     user.stage.activate("Set up…");
     let dialog = user.hear("Next step");
     assert!(dialog.matches("button: Copy").count() == 1 && !dialog.contains("Log for"), "{dialog}");

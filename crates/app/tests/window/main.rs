@@ -16,6 +16,8 @@ mod profile;
 mod screen_reader;
 mod settings;
 mod shared;
+#[cfg(target_os = "linux")]
+mod smallest;
 /// Each system exports a `Stage` with the same methods.
 #[cfg_attr(windows, path = "stage_windows.rs")]
 #[cfg_attr(not(windows), path = "stage_linux.rs")]

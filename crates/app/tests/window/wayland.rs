@@ -7,6 +7,8 @@ use crate::user::*;
 const WINDOW: u32 = 2;
 /// Of the edge of a banner that asks something.
 const ACCENT: [u8; 3] = [0x4F, 0x5B, 0xE8];
+/// Of the edge of a field that has the keyboard, in the dark theme.
+const FOCUS: [u8; 3] = [0xA9, 0xB0, 0xFF];
 
 /// The mock's bus has no screen reader, so the app is known by its title.
 fn launch(user: &mut User) {
@@ -25,6 +27,15 @@ fn share_of_slides(user: &User) -> (PortalSpec, (Process, Window)) {
     let info = user.stage.desktop.run("pw-cli info share");
     let node = info.split_whitespace().find_map(|word| word.parse().ok()).unwrap();
     (PortalSpec { node, shared_type: WINDOW, ..PortalSpec::default() }, (stream, slides))
+}
+
+/// Of a wide widget at the top of the page.
+#[track_caller]
+fn wait_for_edge(user: &User, color: [u8; 3]) {
+    wait_until("the widget is there", || {
+        let screen = user.stage.screen();
+        (0..screen.size.1 / 3).any(|y| (400..600).all(|x| screen.has(x, y, color)))
+    });
 }
 
 #[track_caller]
@@ -66,6 +77,25 @@ fn nothing_is_shared_or_remembered_unasked() {
     user.stage.desktop.wait_for_camera(CAMERA);
     user.quit();
     assert_eq!((portal.selection(), portal.shortcuts()), (None, None));
+}
+
+#[test]
+fn the_very_first_choice_can_be_remembered() {
+    let mut user = User::new();
+    let (spec, _share) = share_of_slides(&user);
+    user.write_in_profile("", "theme = 'dark'");
+    let portal = MockPortal::start(&user.stage.desktop, spec);
+    launch(&mut user);
+    // The switch comes just before the search field.
+    wait_for_edge(&user, FOCUS);
+    user.stage.keys("shift+Tab sleep 0.3 key space sleep 0.3 key Tab");
+    wait_for_edge(&user, FOCUS);
+    wait_until("the desktop is asked", || {
+        user.stage.keys("x Return");
+        portal.selection().is_some()
+    });
+    assert!(portal.selection().unwrap().contains_key("persist_mode"));
+    wait_until("it is saved", || user.saved_settings().remember);
 }
 
 #[test]
@@ -122,10 +152,7 @@ fn each_view_is_chosen_once_and_goes_out_after_a_launch_only_when_the_user_has_s
     let is_first = |shot: &Shot| shot.shows([FIRST[1]; 4]);
     // The banner's last button comes just before the search field.
     let preview_last_share = |user: &User| {
-        wait_until("the banner is there", || {
-            let screen = user.stage.screen();
-            (0..screen.size.1 / 3).any(|y| (400..600).all(|x| screen.has(x, y, ACCENT)))
-        });
+        wait_for_edge(user, ACCENT);
         user.stage.keys("shift+Tab sleep 0.3 key space");
         wait_for_large_preview(user);
     };
