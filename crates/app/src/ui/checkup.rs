@@ -58,8 +58,7 @@ impl App {
             None if report.setup.is_some() => {}
             None => self.finding(ui, READ, Trouble::new("checkup-fine", "")),
             Some(Step::SetUp(changes)) => {
-                self.finding(ui, HELD, Trouble::new("checkup-changes", ""));
-                self.step(ui, &changes.join("\n"));
+                self.finding(ui, HELD, Trouble::new("checkup-changes", changes.join("\n")));
             }
             Some(Step::Overcome(error)) => {
                 let trouble = Trouble::of_error("checkup-failed", error);

@@ -16,6 +16,7 @@ use crate::app::App;
 use crate::camera;
 use crate::crop::{self, Limits};
 use crate::previews::{self, LivePreview, Picture};
+use crate::trouble::Trouble;
 
 const MAX_PANE_WIDTH: f32 = 440.0;
 /// What a webcam is taken to be until it has given a picture.
@@ -77,7 +78,11 @@ impl App {
         });
         settings.face_shape = if is_round { FaceShape::Round } else { FaceShape::Rounded };
         match &self.stats.face.trouble {
-            Some(error) => widgets::warning(ui, error.to_string()),
+            Some(error) => {
+                let trouble = Trouble::of_error("notice-face", error);
+                widgets::warning(ui, trouble.headline(&self.words));
+                widgets::detail(ui, trouble.detail);
+            }
             None if self.veil.hides_pictures() => hint(ui, self.words.get("no-preview")),
             None => hint(ui, self.words.get("face-adjust-hint")),
         }

@@ -19,13 +19,23 @@ impl App {
     /// Only the most pressing, so that the picture keeps its room. A failed command is always told.
     pub(super) fn notices(&mut self, ui: &mut Ui) {
         ScrollArea::vertical().max_height(ui.available_height() - EDITOR_HEIGHT).show(ui, |ui| {
+            // First, since it answers what the user has just done, and a second may be out of sight.
+            let has_failed = self.failure_notice(ui);
             let has_told = self.overdue_notice(ui) || self.picture_notice(ui);
             // An offer soon passes, so it waits for no other.
             let has_told = self.offer_notice(ui) || has_told;
-            if !has_told || self.trouble.is_some() {
+            if !has_told && !has_failed {
                 self.other_notice(ui);
             }
         });
+    }
+
+    fn failure_notice(&mut self, ui: &mut Ui) -> bool {
+        let Some(trouble) = &self.trouble else { return false };
+        if self.banner(ui, LIVE, trouble, &["dismiss"]).is_some() {
+            self.trouble = None;
+        }
+        true
     }
 
     /// Why viewers get less than the editor shows, and the way on. False if there is nothing to say.
@@ -77,13 +87,7 @@ impl App {
 
     fn other_notice(&mut self, ui: &mut Ui) {
         let is_taken = self.camera_failure.as_ref().is_some_and(|it| it.kind() == ErrorKind::Busy);
-        if let Some(trouble) = &self.trouble {
-            if self.banner(ui, LIVE, trouble, &["dismiss"]).is_some() {
-                self.trouble = None;
-            }
-        } else if let Some(reason) =
-            self.stats.source_hold.filter(|&it| it != Reason::SlideShowUnclear)
-        {
+        if let Some(reason) = self.stats.source_hold.filter(|&it| it != Reason::SlideShowUnclear) {
             let (what, hint) = match reason {
                 Reason::Minimized => ("notice-minimized", "notice-minimized-hint"),
                 Reason::OnOtherDesktop => ("notice-other-desktop", "notice-other-desktop-hint"),

@@ -1,6 +1,6 @@
 //! The settings of the view, the picture and the camera.
 
-use eframe::egui::{Margin, TextEdit, Ui};
+use eframe::egui::{TextEdit, Ui};
 use panecam::{Color, Fit, Follow, FrameRate, OutputSize, Settings, Size, Source};
 
 use super::MIRROR;
@@ -133,10 +133,7 @@ impl App {
         }
         let text = typed.get_or_insert_with(|| color.to_string());
         widgets::row(ui, words.get("color-code"), |ui, width| {
-            let field = ui.add_sized(
-                [width, 28.0],
-                TextEdit::singleline(text).char_limit(7).margin(Margin::symmetric(10, 5)),
-            );
+            let field = widgets::row_field(ui, width, TextEdit::singleline(text).char_limit(7));
             if field.changed()
                 && let Ok(new) = text.trim().parse()
             {

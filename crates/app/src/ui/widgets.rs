@@ -44,6 +44,11 @@ pub fn warning(ui: &mut Ui, text: String) {
     ui.colored_label(Palette::of(ui).warning, text);
 }
 
+pub fn row_field(ui: &mut Ui, width: f32, field: TextEdit) -> Response {
+    let field = field.background_color(Palette::of(ui).canvas).align(Align2::LEFT_CENTER);
+    ui.add_sized([width, 28.0], field.margin(Margin::symmetric(10, 5)))
+}
+
 /// A hint that may hold a command or a path, and so can be copied.
 pub fn detail(ui: &mut Ui, text: impl Into<String>) {
     ui.add(small_print(text).selectable(true));
@@ -128,8 +133,7 @@ pub fn text_row(
     let mut draft = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| value.to_owned());
     let field = row(ui, label, |ui, width| {
         let field = TextEdit::singleline(&mut draft).id(id.with("field")).char_limit(limit);
-        let field = field.background_color(Palette::of(ui).canvas).align(Align2::LEFT_CENTER);
-        ui.add_sized([width, 28.0], field.margin(Margin::symmetric(10, 5)))
+        row_field(ui, width, field)
     });
     if field.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, draft));

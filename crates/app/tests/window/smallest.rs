@@ -37,6 +37,7 @@ fn masks_can_be_checked_under_two_banners_and_no_dialog_is_cut_off() {
     assert!(user.find(PREVIEW).size.1 >= 90);
     let (caption, state) = (user.find("What viewers see"), user.find("Check the masks"));
     assert!(caption.at(100, 0).0 <= state.corner.0, "{caption:?} is under {state:?}");
+    user.answer("Dismiss");
     user.answer("Resume");
     user.wait_for_state("Live");
 }
