@@ -84,7 +84,9 @@ pub fn run(all: bool) -> Result {
 pub fn run_only(text: &str) -> Result {
     let names: Vec<_> = heavy_stages().iter().map(|stage| stage.0).collect();
     let stage = heavy_stages().into_iter().find(|stage| stage.0.contains(text));
-    println!("{}", run_stage(stage.ok_or(format!("choose a stage from {names:?}"))?)?);
+    let stage = stage.ok_or(format!("choose a stage from {names:?}"))?;
+    prepare_native()?;
+    println!("{}", run_stage(stage)?);
     Ok(())
 }
 
@@ -109,6 +111,7 @@ fn set_up_rigs() {
     }
 }
 
+/// What every stage takes for granted.
 fn prepare_native() -> Result {
     if cfg!(target_os = "linux") {
         setup::packages(&format!(
@@ -130,13 +133,11 @@ fn browsers() -> Result {
 }
 
 fn talk() -> Result {
-    prepare_native()?;
     setup::packages("libreoffice-impress libreoffice-gtk3 x11-xserver-utils geany chromium dunst")?;
     cargo("test --locked --workspace --test desktop -- --ignored impress:: real_popups::").run()
 }
 
 fn legibility() -> Result {
-    prepare_native()?;
     rig("browser", "setup").run()?;
     setup::packages("fonts-dejavu-core geany tesseract-ocr xterm")?;
     let one_at_a_time = "--ignored --nocapture --test-threads=1";
@@ -145,7 +146,6 @@ fn legibility() -> Result {
 }
 
 fn toolkits() -> Result {
-    prepare_native()?;
     cargo("test --locked --workspace --test desktop -- --ignored every_toolkit_on_every_desktop")
         .run()
 }
