@@ -282,7 +282,7 @@ impl App {
     }
 
     /// A key is taken from other programs only while it has something to do.
-    fn bind_keys(&mut self) {
+    fn bind_keys(&mut self, context: &Context) {
         let has_use = |action| match action {
             _ if self.interface.is_recording_keys() => false,
             Action::Cover => true,
@@ -297,8 +297,9 @@ impl App {
         match self.hotkey.own.as_mut().and_then(|own| own.bind(wanted)) {
             Some(Ok(())) => self.put_right("notice-hotkey"),
             Some(Err(name)) => self.trouble = Some(Trouble::new("notice-hotkey", name)),
-            None => {}
+            None => return,
         }
+        context.request_repaint();
     }
 
     /// Takes note of what the session says of the view that it shows.
@@ -408,7 +409,7 @@ impl eframe::App for App {
         self.follow_preferences(context);
         self.is_preparing &= self.is_started() && self.stats.mode != Mode::Live;
         self.follow_veil(context);
-        self.bind_keys();
+        self.bind_keys(context);
         self.apply();
         self.follow_news(context, key);
         if let Err(error) = self.store.save_if_due() {
@@ -431,6 +432,8 @@ impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         self.show(ui);
         self.veil.note_drawn(ui.ctx());
+        // Before this frame is seen, since it may name new keys or ask for some.
+        self.bind_keys(ui.ctx());
         self.apply();
         if !self.is_at_rest() {
             ui.ctx().request_repaint_after(STATUS_INTERVAL);

@@ -42,6 +42,8 @@ fn words_keys_a_name_and_a_profile_are_set_in_the_app() {
     user.hear("Those keys do something else");
     user.stage.keys("j");
     user.stage.keys("ctrl+alt+k");
+    // The button moves up as the prompt goes.
+    user.hear("Ctrl+Alt+K");
     user.answer("Close");
     user.hear("Ctrl+Alt+K");
     user.stage.keys("ctrl+shift+F8");
