@@ -64,7 +64,7 @@ impl Stage {
         let _ = std::fs::remove_file(self.widget_list());
         self.app = window("Stopped – panecam");
         unsafe { SetWindowPos(self.app, None, 20, 40, 0, 0, SWP_NOSIZE) }.unwrap();
-        let _ = unsafe { SetForegroundWindow(self.app) };
+        self.focus_app();
     }
 
     /// The app writes its accessibility tree to a file, since Wine's UI Automation cannot read it.
@@ -120,10 +120,17 @@ impl Stage {
         Some(command)
     }
 
+    /// Under Wine, X11's window manager gives a new window the focus a second time, a little later.
     pub fn focus_app(&self) {
-        wait_until("the app has the focus", || unsafe {
-            let _ = SetForegroundWindow(self.app);
-            GetForegroundWindow() == self.app
+        let has_it = || {
+            pause();
+            let size = size_of::<GUITHREADINFO>() as u32;
+            let mut front = GUITHREADINFO { cbSize: size, ..Default::default() };
+            unsafe { GetGUIThreadInfo(0, &mut front) }.is_ok() && front.hwndFocus == self.app
+        };
+        wait_until("the app keeps the focus", || {
+            let _ = unsafe { SetForegroundWindow(self.app) };
+            (0..3).all(|_| has_it())
         });
     }
 

@@ -109,8 +109,8 @@ fn a_view_whose_window_was_not_open_leaves_the_last_on_camera_and_is_only_offere
     user.answer("Stay here");
     assert!(user.status()["next_view"].is_null());
     let _notes = user.open_window("Notes 2", SECOND, 500);
-    user.stage.focus_app();
     user.answer("Dismiss");
+    user.stage.focus_app();
     user.stage.keys("ctrl+2");
     user.answer("Freeze and look");
     user.press("Use this window");
