@@ -195,11 +195,13 @@ fn a_picture_that_moves_to_a_gpu_and_stays_still_arrives_once_the_device_is_open
     let graph = Graph::running(camera.linked_filter(), Kind::RGB24, Scene::SIZE);
     graph.sink.until("the picture in memory", |sample| Scene::noise(0).is_in(sample));
     let gpu = Studio::open_gpu();
-    if gpu.is_software() {
-        return report_skip("there is only a software renderer");
-    }
+    let is_software = gpu.is_software();
     studio.stage().gpu = Some(gpu);
     studio.show(&scene);
+    if is_software {
+        wait_until("it says why it stays in memory", || studio.clients()[0].fallback.is_some());
+        return report_skip("there is only a software renderer");
+    }
     studio.expect(Transport::Texture, "gpu:");
     graph.sink.until("the picture on the GPU", |sample| scene.is_in(sample));
 }

@@ -9,6 +9,8 @@ use std::{fs, thread};
 use panecam_testkit::{Process, has_shared_textures, wait_until};
 use serde_json::Value;
 
+const NO_SHARING: &str = "sharing a texture";
+
 /// Dropping it kills it.
 pub struct Producer {
     process: Process,
@@ -41,9 +43,13 @@ impl Producer {
         let transport = if uses_textures(self.engine) { "textures" } else { "memory" };
         let news =
             format!("{app} reads the camera through shared {transport}, with {}:", self.engine);
+        // The app's GPU may be ready before the producer has tried textures.
+        let is_it = |message: &String| {
+            message.contains(&news) && message.contains(NO_SHARING) == falls_back(self.engine)
+        };
         wait_until(&news, || {
             let mut messages = self.messages.lock().unwrap();
-            let place = messages.iter().position(|message| message.contains(&news));
+            let place = messages.iter().position(is_it);
             place.map(|place| messages.remove(place)).is_some()
         });
     }
@@ -58,6 +64,10 @@ impl Producer {
 
 fn uses_textures(engine: &str) -> bool {
     engine == "gpu" && has_shared_textures()
+}
+
+fn falls_back(engine: &str) -> bool {
+    engine == "gpu" && !has_shared_textures()
 }
 
 /// What `--stats` wrote.
@@ -99,8 +109,8 @@ impl Stats {
         assert!(json["engine"].as_str().unwrap().starts_with(engine), "{json}");
         assert_eq!(client["frames_refused"], 0, "{client}");
         let fallback = client["fallback"].as_str();
-        assert_eq!(fallback.is_some(), *engine == "gpu" && !has_shared_textures(), "{client}");
-        assert!(fallback.is_none_or(|cause| cause.contains("sharing a texture")), "{client}");
+        assert_eq!(fallback.is_some(), falls_back(engine), "{client}");
+        assert!(fallback.is_none_or(|cause| cause.contains(NO_SHARING)), "{client}");
         client
     }
 }

@@ -46,7 +46,7 @@ pub(super) struct Client {
     refusal: Option<(Gpu, String)>,
     /// A device whose textures wait until the client has opened its own.
     postponed: Option<Gpu>,
-    /// Why the last offer was of memory, if textures had been wanted.
+    /// Why its slots are in memory, if textures had been wanted.
     transport_fallback: Option<String>,
 }
 
@@ -199,6 +199,10 @@ impl Client {
         let Some(slots) = self.slots.as_mut().filter(|slots| slots.home() == home) else {
             return Ok(Draft::Offer(wish));
         };
+        // The memory may have been offered while textures were still only pending.
+        if let Err(cause) = wish {
+            self.transport_fallback = Some(cause);
+        }
         let changed = match self.announced {
             Some(_) => self
                 .converter

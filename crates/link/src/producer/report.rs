@@ -38,8 +38,8 @@ pub struct ClientReport {
     pub refused: u64,
     /// The last one's cause.
     pub refusal: Option<String>,
-    /// Each transport that has been logged, and whether that was with the shaders.
-    told_routes: Vec<(Transport, bool)>,
+    /// Each transport that has been logged, and whether with the shaders and as a fallback.
+    told_routes: Vec<(Transport, bool, bool)>,
 }
 
 impl ClientReport {
@@ -80,12 +80,13 @@ impl ClientReport {
     }
 
     fn tell_route(&mut self) {
-        let route = (self.transport, self.engine.starts_with("gpu:"));
+        let route = (self.transport, self.engine.starts_with("gpu:"), self.fallback.is_some());
         if !self.told_routes.contains(&route) {
             self.told_routes.push(route);
             let slots = if self.transport == Transport::Texture { "textures" } else { "memory" };
+            let why = self.fallback.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
             log::info!(
-                "{} reads the camera through shared {slots}, with {}",
+                "{} reads the camera through shared {slots}, with {}{why}",
                 self.app,
                 self.engine
             );
