@@ -55,7 +55,7 @@ pub fn run(all: bool) -> Result {
     prepare_native()?;
     let mut report = std::thread::scope(|scope| {
         if is_heavy {
-            scope.spawn(set_up_rigs);
+            scope.spawn(prepare_heavy);
         }
         let name = if cfg!(windows) { "native on Windows" } else { "native" };
         vec![run_stage((name, || cargo("test --locked --workspace --no-fail-fast").run()))]
@@ -103,12 +103,14 @@ fn run_stage((name, stage): Stage) -> std::result::Result<String, String> {
     Ok(lines)
 }
 
-/// Downloading overlaps with compiling. A failure is reported by the stage that needs the rig.
-fn set_up_rigs() {
+/// Downloading overlaps with compiling, and the DLLs' build with tests that mostly wait. A failure
+/// is reported by the stage that needs the result.
+fn prepare_heavy() {
     let rigs = [("browser", "setup"), ("gnome", "setup"), ("v4l2", "setup"), ("windows", "setup")];
     for (name, words) in rigs {
         let _ = rig(name, words).run();
     }
+    let _ = wine::build_dlls();
 }
 
 /// What every stage takes for granted.
