@@ -35,6 +35,8 @@ pub use process::Process;
 pub use reader::{Reader, Rgb, Shot};
 pub use report::Report;
 pub use skip::report_skip;
+#[cfg(windows)]
+pub use window::keeps_focus;
 #[cfg(target_os = "linux")]
 pub use window::{Heeds, Menu};
 pub use window::{Window, WindowSpec};

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use panecam::{Size, Source};
 use panecam_registration::{Place, Scope, View};
-use panecam_testkit::{Desktop, Process, Reader, Shot, is_wine, wait_until};
+use panecam_testkit::{Desktop, Process, Reader, Shot, is_wine, keeps_focus, wait_until};
 use windows::Win32::Foundation::{HWND, POINT, RECT};
 use windows::Win32::Graphics::Gdi::ClientToScreen;
 use windows::Win32::UI::Input::KeyboardAndMouse::*;
@@ -120,17 +120,10 @@ impl Stage {
         Some(command)
     }
 
-    /// Under Wine, X11's window manager gives a new window the focus a second time, a little later.
     pub fn focus_app(&self) {
-        let has_it = || {
-            pause();
-            let size = size_of::<GUITHREADINFO>() as u32;
-            let mut front = GUITHREADINFO { cbSize: size, ..Default::default() };
-            unsafe { GetGUIThreadInfo(0, &mut front) }.is_ok() && front.hwndFocus == self.app
-        };
         wait_until("the app keeps the focus", || {
             let _ = unsafe { SetForegroundWindow(self.app) };
-            (0..3).all(|_| has_it())
+            keeps_focus(self.app)
         });
     }
 

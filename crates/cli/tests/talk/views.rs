@@ -104,6 +104,9 @@ fn two_hundred_changes_of_focus_show_only_the_views_and_nothing_that_they_hide()
     };
     for _ in 0..200 {
         let index = random(5) as usize;
+        #[cfg(windows)]
+        windows[index].focus_briefly();
+        #[cfg(target_os = "linux")]
         windows[index].focus();
         match SEEN.get(index).filter(|_| random(4) == 0) {
             Some(&colors) => talk.sees("the view that has the focus", is(colors)),

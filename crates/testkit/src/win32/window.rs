@@ -73,6 +73,8 @@ impl<'a> WindowSpec<'a> {
     }
 }
 
+const WAKING_MILLISECONDS: u32 = 100;
+
 type Job = Box<dyn FnOnce(HWND) + Send>;
 
 /// Dropping it closes it.
@@ -103,6 +105,8 @@ impl Window {
         let thread = std::thread::spawn(move || unsafe {
             let window = create(&class, &title, style, owner.map(|id| HWND(id as _)));
             created.send(window.0 as u32).unwrap();
+            // Wine now and then leaves a new window black until its thread gets another message.
+            SetTimer(Some(window), 1, WAKING_MILLISECONDS, None);
             let mut message = MSG::default();
             while GetMessageW(&mut message, None, 0, 0).0 > 0 {
                 DispatchMessageW(&message);
@@ -200,8 +204,16 @@ impl Window {
         self.run(move |window| unsafe { SetWindowTextW(window, &title) }.unwrap());
     }
 
-    /// Returns once it has the focus.
+    /// Returns once it has the focus, and keeps it.
     pub fn focus(&self) {
+        wait_until("it keeps the focus", || {
+            self.focus_briefly();
+            keeps_focus(HWND(self.id as _))
+        });
+    }
+
+    /// As a user does who passes through it.
+    pub fn focus_briefly(&self) {
         wait_until("it has the focus", || {
             // SAFETY: as in `paint`.
             self.run(|window| unsafe {
@@ -312,6 +324,17 @@ impl Drop for Window {
         }));
         let _ = self.thread.take().map(JoinHandle::join);
     }
+}
+
+/// Under Wine, X11's window manager moves the focus once more, a little after a window has come or gone.
+pub fn keeps_focus(window: HWND) -> bool {
+    (0..3).all(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        let size = size_of::<GUITHREADINFO>() as u32;
+        let mut front = GUITHREADINFO { cbSize: size, ..Default::default() };
+        // SAFETY: the pointer is to a place for the result, which states its size.
+        unsafe { GetGUIThreadInfo(0, &mut front) }.is_ok() && front.hwndFocus == window
+    })
 }
 
 /// `area` is that of the contents.
